@@ -1,0 +1,29 @@
+import pytest
+
+from tests.support import network
+from tests.support.apiserver import ApiServer
+from tests.support.controller import Controller
+from tests.support.paths import KUBESPRAY
+
+
+def pytest_configure(config):
+    is_worker = hasattr(config, "workerinput")
+    if not is_worker and not network.isolate():
+        print("NOTICE: this system gives no network namespace; the tests use its own loopback.")
+
+
+def pytest_runtest_setup(item):
+    if item.get_closest_marker("kubespray") and not (KUBESPRAY / "galaxy.yml").exists():
+        pytest.skip("NO KUBESPRAY: set KUBESPRAY_SOURCE and run `make setup`")
+
+
+@pytest.fixture
+def controller(tmp_path):
+    return Controller(tmp_path / "controller")
+
+
+@pytest.fixture(scope="session")
+def api(tmp_path_factory):
+    """One server for many tests. A test that would disturb the others starts its own."""
+    with ApiServer(tmp_path_factory.mktemp("api")) as server:
+        yield server
