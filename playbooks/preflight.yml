@@ -1,0 +1,4 @@
+---
+# Everything that comes before Kubespray's playbook. Changes nothing on a node.
+- name: Check the inventory
+  ansible.builtin.import_playbook: plays/inventory.yml
