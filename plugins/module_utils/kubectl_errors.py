@@ -74,7 +74,8 @@ _PATTERNS = (
     (
         Cause.KUBECONFIG,
         r"error loading config file|invalid configuration|error in configuration|context was not found"
-        r"|context \S+ does not exist|no server found|unable to (read|load) (client|root|cert)|tls: failed to (find|parse)"
+        r"|context \S+ does not exist|no server found|unable to (read|load) (client|root|cert)"
+        r"|tls: failed to (find|parse)"
         r"|private key does not match|current-context must exist|cannot locate context|root certificates file",
     ),
     (Cause.REFUSED, r"connection refused|was refused"),
@@ -91,7 +92,7 @@ _PATTERNS = (
 )
 _BY_STATUS = {401: Cause.UNAUTHORIZED, 403: Cause.FORBIDDEN, 410: Cause.GONE, 429: Cause.THROTTLED}
 _LOG_LINE = re.compile(r"[IWEF]\d{4} \d\d:\d\d:\d\d\.\d+ ")
-_STATUS_OBJECT = re.compile(r"server response object: \[(\{$.*?^\})\]$", re.DOTALL | re.MULTILINE)
+_STATUS_OBJECT = re.compile(r"server response object: (?:%s)?\[(\{$.*?^\})\]$", re.DOTALL | re.MULTILINE)
 NO_SERVER_SCHEME = "no-server-configured"
 
 
@@ -110,7 +111,7 @@ class KubectlError(Exception):
 
     def __str__(self) -> str:
         summary, remedy = _ADVICE[self.cause]
-        return f"{summary}: {self.detail.rstrip('.')}. {remedy}".strip()
+        return f"{summary}: {self.detail.rstrip('.?')}. {remedy}".strip()
 
 
 def printable(text: str, limit: int = 1200) -> str:
