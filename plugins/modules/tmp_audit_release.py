@@ -1,0 +1,16 @@
+"""Documentation of the action tmp_audit_release."""
+
+DOCUMENTATION = """
+module: tmp_audit_release
+short_description: End Mitogen's interpreters on a host
+description:
+  - A part of the role tmp_audit. It is C(meta=reset_connection) for Mitogen alone, and honours C(delegate_to).
+  - The Python Kubernetes client inside an interpreter keeps using its temp files until the interpreter ends.
+author: Sprayguard contributors
+"""
+
+EXAMPLES = """
+- name: End the controller's interpreter
+  sprayguard.core.tmp_audit_release:
+  delegate_to: localhost
+"""
