@@ -1,0 +1,44 @@
+"""Ansible loads this for every playbook in the folder above, and for any that imports one."""
+
+# ruff: noqa: E402
+from __future__ import annotations
+
+DOCUMENTATION = """
+name: sprayguard
+type: aggregate
+short_description: Mask secrets in the output, and say how to clean up after a failed run
+description:
+  - Replaces keys, tokens and passwords with fingerprints on stdout, on stderr, in C(log_path) and for other callbacks.
+  - Keeps module arguments out of the nodes' journals, unless C(no_target_syslog) is set to false.
+  - Notes the ids of the join tokens that Kubespray creates, so that the scrub can revoke exactly those.
+  - Ends a failed or interrupted run with the command that cleans up after it.
+  - Needs no configuration, and works with any stdout callback.
+author: The Sprayguard maintainers
+"""
+
+from pathlib import Path
+from typing import Any
+
+from ansible.plugins.callback import CallbackBase
+from ansible_collections.sprayguard.core.plugins.plugin_utils.run_watch import RunWatch
+
+
+class CallbackModule(CallbackBase):
+    CALLBACK_VERSION = 2.0
+    CALLBACK_TYPE = "aggregate"
+    CALLBACK_NAME = "sprayguard"
+    CALLBACK_NEEDS_ENABLED = False
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._watch = RunWatch(Path(__file__).absolute().parents[1])
+        self._watch.install()
+
+    def v2_playbook_on_start(self, playbook: Any) -> None:
+        self._watch.playbook_started()
+
+    def v2_playbook_on_play_start(self, play: Any) -> None:
+        self._watch.play_started(play)
+
+    def v2_playbook_on_stats(self, stats: Any) -> None:
+        self._watch.playbook_ended(stats)
