@@ -1,0 +1,54 @@
+PYTHON ?= python3
+# A git URL or path to take Kubespray from where GitHub is out of reach
+KUBESPRAY_SOURCE ?=
+
+export PATH := $(CURDIR)/.venv/bin:$(PATH)
+export LC_ALL ?= C.UTF-8
+
+.PHONY: setup kubespray lab lab-down test lint e2e e2e-lifecycle e2e-harden
+.NOTPARALLEL:
+
+setup: .venv/.installed kubespray
+
+.venv/.installed: requirements.lock
+	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Python 3.11 or later is needed. Name one: make PYTHON=...")'
+	$(PYTHON) -m venv .venv
+	.venv/bin/pip install --quiet --no-compile --require-hashes --requirement requirements.lock
+	.venv/bin/python -m lab.conda .venv/conda kubernetes-client=1.34.3
+	ln -sf ../conda/bin/kubectl .venv/bin/kubectl
+	@touch $@
+
+kubespray:
+	@scripts/fetch-kubespray "$(KUBESPRAY_SOURCE)"
+
+# The servers that the quick tests run against
+.tools/.installed: | .venv/.installed
+	.venv/bin/python -m lab.conda .tools kubernetes-server=1.34.3 kubernetes-client=1.34.3 etcd=3.4.16
+	@touch $@
+
+lab:
+	@scripts/fetch-kubespray --required "$(KUBESPRAY_SOURCE)"
+	@$(MAKE) --no-print-directory .venv/.installed
+	lab/ctl up
+	lab/run ansible-playbook playbooks/cluster.yml
+	@echo
+	@echo "The cluster is up."
+	@echo "  Reach it:      lab/run kubectl get nodes"
+	@echo "  Take it down:  make lab-down"
+
+lab-down: .venv/.installed
+	lab/ctl down
+
+lint: setup
+	.venv/bin/ruff check
+	.venv/bin/ruff format --check
+	.venv/bin/mypy
+	scripts/lint-ansible
+
+test: lint .tools/.installed
+	.venv/bin/pytest --numprocesses=auto --maxprocesses=4 --dist=loadfile
+
+e2e:
+	@scripts/fetch-kubespray --required "$(KUBESPRAY_SOURCE)"
+	@$(MAKE) --no-print-directory .venv/.installed
+	.venv/bin/molecule test --scenario-name lab

@@ -1,0 +1,70 @@
+"""The command line behind lab/ctl."""
+
+import argparse
+import os
+import shutil
+import signal
+import sys
+from collections.abc import Callable
+
+from lab import controller, lifecycle, prerequisites
+from lab.node import Node
+from lab.settings import CACHE
+from lab.shell import LabError
+
+
+def purge() -> None:
+    lifecycle.down()
+    if CACHE.exists():
+        shutil.rmtree(CACHE)
+
+
+LAB_COMMANDS: dict[str, tuple[Callable[[], object], str]] = {
+    "check": (prerequisites.check, "check that this machine can run the lab"),
+    "build": (lifecycle.build, "build the nodes' disk, the downloads and the images"),
+    "up": (lifecycle.up, "boot three control planes and a worker, with no cluster yet"),
+    "down": (lifecycle.down, "stop and delete the lab, but keep what was built"),
+    "purge": (purge, "the same, and delete what was built"),
+}
+NODE_COMMANDS: dict[str, tuple[Callable[[Node], None], str]] = {
+    "add": (lifecycle.add, "boot a new node and put it in the inventory"),
+    "remove": (lifecycle.remove, "delete a node and take it out of the inventory"),
+    "stop": (Node.stop, "cut a node's power"),
+    "start": (Node.start, "boot a stopped node"),
+}
+
+
+def parse() -> argparse.Namespace:
+    parser = argparse.ArgumentParser(prog="lab/ctl", description="Sprayguard's container lab")
+    commands = parser.add_subparsers(dest="action", required=True, metavar="ACTION")
+    for name, (_, text) in LAB_COMMANDS.items():
+        commands.add_parser(name, help=text)
+    for name, (_, text) in NODE_COMMANDS.items():
+        commands.add_parser(name, help=text).add_argument("node", help="cp1 to cp5, or w1 to w5")
+    commands.add_parser("run", help="run a command as the lab's controller").add_argument("command", nargs="...")
+    return parser.parse_args()
+
+
+def act(arguments: argparse.Namespace) -> None:
+    if arguments.action not in LAB_COMMANDS:
+        lifecycle.require_up()
+    if arguments.action == "run":
+        signal.signal(signal.SIGPIPE, signal.SIG_DFL)  # Python ignores it, and the command would inherit that
+        controller.execute(arguments.command or [os.environ.get("SHELL", "sh")])
+    os.umask(0o022)
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    with lifecycle.locked():
+        if arguments.action in LAB_COMMANDS:
+            LAB_COMMANDS[arguments.action][0]()
+        else:
+            NODE_COMMANDS[arguments.action][0](Node(arguments.node))
+
+
+def main() -> None:
+    try:
+        act(parse())
+    except LabError as error:
+        sys.exit(f"lab: {error}")
+    except KeyboardInterrupt:
+        print("lab: interrupted. The same command goes on from what was built.", file=sys.stderr)
+        sys.exit(130)

@@ -1,0 +1,91 @@
+"""The lab's Ansible controller: its inventory, its SSH key, and running a command as it."""
+
+import json
+import os
+import shlex
+from collections.abc import Mapping, Sequence
+from typing import NoReturn
+
+import yaml
+
+from lab import mirror, network
+from lab.node import Node
+from lab.settings import FILES, GATEWAY, ROOT, STATE
+from lab.shell import run
+
+FOLDER = STATE / "controller"
+HOME, TMP, INVENTORY = FOLDER / "home", FOLDER / "tmp", FOLDER / "inventory"
+KEY, KNOWN_HOSTS, SSH_CONFIG = (HOME / ".ssh" / name for name in ("id_ed25519", "known_hosts", "config"))
+SITE = STATE / "mirror"  # a link to the mirror that this lab serves
+SAMPLE = ROOT / "inventory" / "sample"
+SHARED = ("group_vars", "host_vars")
+ETCD_MEMBERS = ("cp1", "cp2", "cp3")  # Kubespray wants an odd number, so further control planes run none
+
+# Whoever called sudo
+UID, GID = int(os.environ.get("SUDO_UID", 0)), int(os.environ.get("SUDO_GID", 0))
+
+
+def create() -> None:
+    for folder in (KEY.parent, TMP, *(INVENTORY / name for name in SHARED)):
+        folder.mkdir(parents=True)
+    FOLDER.chmod(0o700)
+    run("ssh-keygen", "-q", "-t", "ed25519", "-N", "", "-C", "lab", "-f", KEY)
+
+
+def public_key() -> str:
+    return KEY.with_suffix(".pub").read_text().strip()
+
+
+def inventory(nodes: Sequence[Node], variables: Mapping[str, object]) -> dict[str, object]:
+    def group(members: Sequence[Node]) -> dict[str, object]:
+        return {"hosts": {node.name: {"ansible_host": node.address, "ip": node.address} for node in members}}
+
+    return {
+        "kube_control_plane": group([node for node in nodes if node.name.startswith("cp")]),
+        "kube_node": group([node for node in nodes if node.name.startswith("w")]),
+        "etcd": group([node for node in nodes if node.name in ETCD_MEMBERS]),
+        "k8s_cluster": {"children": {"kube_control_plane": None, "kube_node": None}},
+        "all": {"vars": dict(variables)},
+    }
+
+
+def describe(nodes: Sequence[Node]) -> None:
+    """Write the inventory and the SSH settings for these nodes."""
+    variables = {
+        **yaml.safe_load((FILES / "variables.yml").read_text()),
+        **json.loads((SITE / mirror.VARIABLES).read_text()),
+        "upstream_dns_servers": [GATEWAY],
+        "ansible_ssh_common_args": shlex.join(["-F", str(SSH_CONFIG)]),
+        "tmp_audit_controller_paths": [str(TMP), str(HOME / ".ansible" / "tmp")],  # the machine's /tmp is not the lab's
+    }
+    (INVENTORY / "hosts.yml").write_text(yaml.safe_dump(inventory(nodes, variables), sort_keys=False))
+    KNOWN_HOSTS.write_text("".join(f"{node.address} {node.host_key}\n" for node in nodes))
+    aliases = "".join(f"Host {node.name}\n  HostName {node.address}\n" for node in nodes)
+    # A control connection to a node that lost power would otherwise hang until TCP gives up.
+    common = f'User lab\nIdentityFile "{KEY}"\nUserKnownHostsFile "{KNOWN_HOSTS}"\nServerAliveInterval 10\n'
+    SSH_CONFIG.write_text(common + aliases)
+    run("chown", "-R", f"{UID}:{GID}", FOLDER)
+
+
+def execute(command: Sequence[str]) -> NoReturn:
+    """Become `command`, in the lab's network and with the lab's inventory in the place of inventory/sample.
+
+    The sample's variables stay in force, while hosts, credentials and artifacts are the lab's. So the checkout never
+    holds a lab address or key, and whatever else it holds in those places is out of the lab's reach.
+    """
+    env = {
+        **os.environ,
+        "HOME": str(HOME),
+        "TMPDIR": str(TMP),
+        "PATH": f"{ROOT / '.venv' / 'bin'}:{os.environ['PATH']}",
+        "LC_ALL": os.environ.get("LC_ALL") or "C.UTF-8",
+        "ANSIBLE_INVENTORY": str(SAMPLE),
+        "KUBECONFIG": str(INVENTORY / "artifacts" / "admin.conf"),
+    }
+    steps = [["mount", "--bind", SAMPLE / name, INVENTORY / name] for name in SHARED if (SAMPLE / name).is_dir()]
+    steps += [["mount", "--rbind", INVENTORY, SAMPLE], ["cd", os.getcwd()]]
+    script = "; ".join([*(shlex.join(map(str, step)) for step in steps), 'exec "$@"'])
+    user = ["setpriv", f"--reuid={UID}", f"--regid={GID}", "--init-groups"] if UID else []
+    # `slave` lets this command see nodes that are started after it.
+    argv = [*network.enter(), "unshare", "--mount", "--propagation=slave", "sh", "-ec", script, "lab", *user, *command]
+    os.execvpe(argv[0], argv, env)

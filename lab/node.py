@@ -1,0 +1,105 @@
+"""One node: a Debian disk that boots systemd in namespaces of its own."""
+
+import json
+import shutil
+import subprocess
+import uuid
+from dataclasses import dataclass
+from pathlib import Path
+
+from lab import cgroups, network
+from lab.settings import FILES, GATEWAY, LOGS, NAME, STATE, SUBNET
+from lab.shell import LabError, run, spawn, wait_until
+
+NUMBERS = {f"{kind}{n}": base + n for kind, base in (("cp", 10), ("w", 20)) for n in range(1, 6)}
+DISKS = STATE / "nodes"
+
+
+@dataclass(frozen=True)
+class Node:
+    name: str
+
+    def __post_init__(self) -> None:
+        if self.name not in NUMBERS:
+            raise LabError(f"there is no node {self.name!r}. The names are cp1 to cp5 and w1 to w5.")
+
+    @property
+    def address(self) -> str:
+        return f"{SUBNET}.{NUMBERS[self.name]}"
+
+    @property
+    def pod_subnet(self) -> str:
+        return f"10.233.{90 + NUMBERS[self.name]}.0/24"
+
+    @property
+    def namespace(self) -> str:
+        return f"{NAME}-{self.name}"
+
+    @property
+    def disk(self) -> Path:
+        return DISKS / self.name / "root"
+
+    @property
+    def cgroup_list(self) -> Path:
+        return DISKS / self.name / "cgroups"
+
+    @property
+    def host_key(self) -> str:
+        return (self.disk / "etc/ssh/ssh_host_ed25519_key.pub").read_text().strip()
+
+    def create(self, rootfs: Path, authorized_key: str) -> None:
+        DISKS.mkdir(mode=0o700, exist_ok=True)  # the disks hold setuid programs and the cluster's keys
+        self.disk.parent.mkdir()
+        run("cp", "-a", "--reflink=auto", rootfs, self.disk)
+        run("ssh-keygen", "-q", "-t", "ed25519", "-N", "", "-C", "", "-f", self.disk / "etc/ssh/ssh_host_ed25519_key")
+        bridge = {"type": "bridge", "bridge": "cni0", "isDefaultGateway": True, "hairpinMode": True}
+        ipam = {"type": "host-local", "ranges": [[{"subnet": self.pod_subnet}]]}
+        plugins = [{**bridge, "ipam": ipam}, {"type": "portmap", "capabilities": {"portMappings": True}}]
+        for path, text in {
+            "etc/hostname": self.name,
+            "etc/hosts": f"127.0.0.1 localhost\n{self.address} {self.name}",
+            "etc/resolv.conf": f"nameserver {GATEWAY}",
+            "etc/machine-id": uuid.uuid4().hex,
+            "etc/lab-cni.conflist": json.dumps({"cniVersion": "1.0.0", "name": "lab", "plugins": plugins}),
+            "home/lab/.ssh/authorized_keys": authorized_key,
+        }.items():
+            (self.disk / path).unlink(missing_ok=True)  # never write through a link that leads out of the disk
+            (self.disk / path).write_text(text + "\n")
+
+    def start(self) -> None:
+        if not self.disk.exists():
+            raise LabError(f"{self.name} is not in the lab. Run: lab/ctl add {self.name}")
+        if self.answers():
+            return
+        self.stop()
+        routes = {other.pod_subnet: other.address for other in map(Node, NUMBERS) if other != self}
+        network.attach(self.namespace, NUMBERS[self.name], self.address, routes)
+        folders = cgroups.plan(self.name)
+        self.cgroup_list.write_text("".join(f"{folder}\n" for folder in folders))
+        cgroups.create(folders)
+        isolate = ["unshare", "--mount", "--uts", "--ipc", "--pid", "--fork", "--kill-child"]
+        spawn(self.name, *network.enter(self.namespace), *isolate, FILES / "boot", self.disk, *folders)
+        wait_until(self.answers, 300, f"{self.name} did not boot:\n{LOGS / self.name}.log may say why.")
+
+    def answers(self) -> bool:
+        if not network.exists(self.namespace):
+            return False
+        probe = [*network.enter(self.namespace), "bash", "-c", "</dev/tcp/127.0.0.1/22"]
+        return subprocess.run(probe, capture_output=True, check=False).returncode == 0
+
+    def stop(self) -> None:
+        """Pull the plug. The disk stays."""
+        network.remove(self.namespace)
+        if self.cgroup_list.exists():
+            for folder in self.cgroup_list.read_text().splitlines():
+                cgroups.remove(Path(folder))
+            self.cgroup_list.unlink()
+
+    def delete(self) -> None:
+        self.stop()
+        if self.disk.parent.exists():
+            shutil.rmtree(self.disk.parent)
+
+
+def existing() -> list[Node]:
+    return [node for node in map(Node, NUMBERS) if node.disk.parent.exists()]

@@ -1,0 +1,32 @@
+---
+# Molecule itself stays outside the lab's network: its plays run lab/ctl and lab/run.
+dependency:
+  name: galaxy
+  enabled: false
+driver:
+  name: default
+  options:
+    managed: true
+platforms:
+  - name: lab
+prerun: false
+role_name_check: 1
+provisioner:
+  name: ansible
+  playbooks:
+    converge: ../shared/converge.yml
+  inventory:
+    group_vars:
+      all:
+        checkout: ${MOLECULE_PROJECT_DIRECTORY}
+        as_controller: ["${MOLECULE_PROJECT_DIRECTORY}/lab/run"]
+  env:
+    PATH: ${MOLECULE_SCENARIO_DIRECTORY}/bin:${PATH}
+verifier:
+  name: testinfra
+  directory: ../shared/tests
+  options:
+    verbose: true
+    durations: 8
+scenario:
+  test_sequence: [destroy, create, converge, verify, destroy]

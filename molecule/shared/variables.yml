@@ -1,0 +1,2 @@
+---
+# What the end-to-end deploy adds to the sample inventory

@@ -1,0 +1,126 @@
+"""A real cluster, seen from its controller through the default inventory."""
+
+import base64
+import contextlib
+import json
+import os
+import shlex
+import subprocess
+import time
+from pathlib import Path
+
+import testinfra
+
+from tests.support.controller import Run
+from tests.support.paths import ROOT
+
+LOGS = ROOT / ".cache" / "e2e"
+
+
+def eventually(check, seconds=180):
+    """Repeat `check` until it raises no AssertionError, and return its result."""
+    deadline = time.monotonic() + seconds
+    while True:
+        try:
+            return check()
+        except AssertionError:
+            if time.monotonic() > deadline:
+                raise
+            time.sleep(2)
+
+
+def command(*argv, env=None):
+    done = subprocess.run(
+        list(map(str, argv)),
+        cwd=ROOT,
+        env={**os.environ, **(env or {})},
+        stdin=subprocess.DEVNULL,
+        stdout=subprocess.PIPE,
+        stderr=subprocess.STDOUT,
+        text=True,
+        check=False,
+    )
+    return Run(done.returncode, done.stdout)
+
+
+class Cluster:
+    def __init__(self):
+        if "ANSIBLE_INVENTORY" not in os.environ:
+            raise RuntimeError("these tests stop nodes and break things; run them under lab/run")
+        self.folder = Path(os.environ["ANSIBLE_INVENTORY"])
+        self.artifacts = self.folder / "artifacts"
+        self.credentials = self.folder / "credentials"
+        self.read_inventory()
+
+    def read_inventory(self):
+        inventory = json.loads(subprocess.check_output(["ansible-inventory", "--list"], cwd=ROOT))
+        self.variables = inventory["_meta"]["hostvars"]
+        self.control_planes = inventory["kube_control_plane"]["hosts"]
+        self.workers = inventory["kube_node"]["hosts"]
+        self.etcd = inventory["etcd"]["hosts"]
+        self.nodes = self.control_planes + self.workers
+
+    def host(self, name):
+        """A testinfra host whose commands run as root. sudo logs them, so keep secrets out."""
+        return testinfra.get_host(f"ssh://{name}", ssh_config=str(Path.home() / ".ssh" / "config"), sudo=True)
+
+    def server(self, name):
+        return f"https://{self.variables[name]['ip']}:6443"
+
+    def kubectl(self, *args, via=None, stdin=None):
+        """Ask one control plane's own API server; the first one's by default. Asserts success."""
+        argv = ["kubectl", f"--server={self.server(via or self.control_planes[0])}", "--request-timeout=20s", *args]
+        done = subprocess.run(argv, input=stdin or "", capture_output=True, text=True, check=False)
+        assert done.returncode == 0, f"{shlex.join(argv)}: {done.stderr}"
+        return done.stdout
+
+    def get(self, *args, via=None):
+        return json.loads(self.kubectl("get", *args, "--output=json", via=via))
+
+    def secret(self, name, via=None):
+        """The text under `value` in a Secret."""
+        return base64.b64decode(self.get("secret", name, via=via)["data"]["value"]).decode()
+
+    def etcdctl(self, *args):
+        return self.host(self.etcd[0]).run_expect([0], shlex.join(["/usr/local/bin/etcdctl.sh", *args]))
+
+    def playbook(self, name, *args, env=None):
+        """Run one of our playbooks, keep its output under .cache/e2e, and return its code and output."""
+        run = command("ansible-playbook", f"playbooks/{name}.yml", *args, env=env)
+        LOGS.mkdir(mode=0o700, parents=True, exist_ok=True)
+        (LOGS / f"{time.strftime('%H%M%S')}-{name}.out").write_text(run.output)
+        return run
+
+    def succeed(self, name, *args, env=None):
+        run = self.playbook(name, *args, env=env)
+        assert run.code == 0, run.output[-6000:]
+        return run
+
+    def report(self, name):
+        return json.loads((self.artifacts / f"{name}.json").read_text())
+
+    def machine(self, action, name):
+        """`add`, `remove`, `stop` or `start` a node."""
+        run = command(ROOT / "lab" / "ctl", action, name)
+        assert run.code == 0, run.output
+        if action in ("add", "remove"):
+            self.read_inventory()
+
+    @contextlib.contextmanager
+    def powered_off(self, name):
+        self.machine("stop", name)
+        try:
+            yield
+        finally:
+            self.machine("start", name)
+            eventually(lambda: self.wait_for(name), 300)
+
+    def wait_for(self, name):
+        via = name if name in self.control_planes else None
+        self.kubectl("get", "--raw=/readyz", via=via)
+        self.kubectl("wait", "--for=condition=Ready", f"node/{name}", "--timeout=10s", via=via)
+
+    def restart_api_server(self, name):
+        crictl = "/usr/local/bin/crictl"
+        self.host(name).check_output(f"{crictl} stop --timeout 0 $({crictl} ps --quiet --name kube-apiserver)")
+        eventually(lambda: self.kubectl("get", "--raw=/readyz", via=name))
