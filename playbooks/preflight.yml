@@ -2,3 +2,6 @@
 # Everything that comes before Kubespray's playbook. Changes nothing on a node.
 - name: Check the inventory
   ansible.builtin.import_playbook: plays/inventory.yml
+
+- name: Read, resolve and pin the cluster's keys
+  ansible.builtin.import_playbook: plays/credentials.yml

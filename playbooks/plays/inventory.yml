@@ -1,3 +1,22 @@
 ---
+# The guard is the lookup: `hosts` is evaluated even with no host, and before any host's name is printed.
+- name: Check the inventory
+  hosts: "{{ lookup('sprayguard.core.checked_hosts') }}"
+  gather_facts: false
+  become: false
+  tags: always
+  tasks:
+    # Kubespray makes its groups only of hosts within --limit, and needs two passes for the old group names.
+    # We read the other control planes too, which takes their group_vars: user, become and paths.
+    - name: Give every control plane the cluster's variables
+      vars:
+        old_style: "{{ groups['kube-master'] | default([]) }}"
+        outside_limit: "{{ groups.kube_control_plane | default([]) | reject('in', ansible_play_hosts_all) }}"
+      ansible.builtin.add_host:
+        name: "{{ item }}"
+        groups: [kube_control_plane, k8s_cluster]
+      loop: "{{ old_style + outside_limit }}"
+      changed_when: false
+
 - name: Make Kubespray's groups and run its own checks
-  ansible.builtin.import_playbook: kubernetes_sigs.kubespray.boilerplate
+  ansible.builtin.import_playbook: "{{ lookup('sprayguard.core.kubespray_playbook', 'boilerplate') }}"

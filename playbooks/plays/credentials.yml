@@ -1,0 +1,10 @@
+---
+# On `all`, so that no --limit skips it and a refusal stops every host.
+- name: Resolve the cluster's keys
+  hosts: all
+  gather_facts: false
+  any_errors_fatal: true
+  tags: always
+  roles:
+    - kubernetes_sigs.kubespray.kubespray_defaults
+    - sprayguard.core.key_guard

@@ -1,0 +1,54 @@
+"""See modules/check_recovery.py."""
+
+from __future__ import annotations
+
+import shlex
+from pathlib import Path
+from typing import Any
+
+from ansible.errors import AnsibleError, AnsibleUndefinedVariable
+from ansible.plugins.action import ActionBase
+from ansible_collections.sprayguard.core.plugins.plugin_utils import recovery_rules
+from ansible_collections.sprayguard.core.plugins.plugin_utils.host_view import HostView
+from ansible_collections.sprayguard.core.plugins.plugin_utils.verdict import RefusalError, printable
+
+
+class ActionModule(ActionBase):
+    _VALID_ARGS: frozenset[str] = frozenset()
+
+    def run(self, tmp: None = None, task_vars: dict[str, Any] | None = None) -> dict[str, Any]:
+        super().run(tmp, task_vars)
+        name = self._task.delegate_to or (task_vars or {})["inventory_hostname"]
+        try:
+            return {"changed": False, "msg": self._check(name, HostView(self._task, name))}
+        except RefusalError as error:
+            return {"failed": True, "msg": printable(str(error))}
+        except (AnsibleError, OSError) as error:
+            return {"failed": True, "msg": printable(f"{name}, the first etcd member, cannot be checked: {error}")}
+
+    def _check(self, name: str, host: HostView) -> str:
+        if host["etcd_deployment_type"] == "kubeadm":
+            return "Kubespray leaves etcd alone when kubeadm manages it."
+        try:
+            endpoints = host["etcd_access_addresses"]
+        except AnsibleUndefinedVariable:
+            raise RefusalError(
+                "Kubespray's recovery needs the address of every host in the group etcd, and the fact cache lacks "
+                "some. Take dead hosts out of that group, run `ansible-playbook kubernetes_sigs.kubespray.facts "
+                "--limit etcd,kube_control_plane` with this inventory, and run this again."
+            ) from None
+        etcdctl = ["env", "ETCDCTL_API=3", f"{host['bin_dir']}/etcdctl"]
+        admin = f"{host['etcd_cert_dir']}/admin-{name}"
+        access = [f"--cacert={host['etcd_cert_dir']}/ca.pem", f"--cert={admin}.pem", f"--key={admin}-key.pem"]
+        # Given input, ssh opens no terminal, which would merge the two streams that the quorum is read from.
+        health = self._low_level_execute_command(
+            shlex.join([*etcdctl, f"--endpoints={endpoints}", *access, "endpoint", "health"]), in_data=b"\n"
+        )
+        if recovery_rules.has_quorum(name, health["stdout"], health["stderr"]):
+            return "etcd has a quorum, so nothing will be restored."
+        usage = self._low_level_execute_command(shlex.join([*etcdctl, "snapshot", "restore", "--help"]))
+        recovery_rules.check_restore_command(name, host["etcd_data_dir"], usage["stdout"] + usage["stderr"])
+        if "etcd_snapshot" in host.raw:
+            found = self._find_needle("files", host["etcd_snapshot"])
+            recovery_rules.check_snapshot(Path(self._loader.get_real_file(found)))
+        return "etcd has lost its quorum, and can be restored from a snapshot."

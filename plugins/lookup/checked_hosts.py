@@ -1,0 +1,41 @@
+from __future__ import annotations
+
+DOCUMENTATION = """
+name: checked_hosts
+short_description: Return the pattern C(all), unless the inventory is unsafe to use
+description:
+  - The inventory guard. Meant for the C(hosts) keyword of the first play, which is evaluated even when there is
+    no host, under any C(--limit) or C(--tags), and before any host's name is printed.
+  - Internal to Sprayguard's playbooks.
+"""
+
+EXAMPLES = """
+- name: Check the inventory
+  hosts: "{{ lookup('sprayguard.core.checked_hosts') }}"
+"""
+
+RETURN = """
+_raw:
+  description: The pattern C(all).
+  type: list
+  elements: str
+"""
+
+from typing import Any
+
+from ansible.errors import AnsibleLookupError
+from ansible.plugins.lookup import LookupBase
+from ansible.utils.display import Display
+from ansible_collections.sprayguard.core.plugins.plugin_utils.inventory_rules import judge
+from ansible_collections.sprayguard.core.plugins.plugin_utils.inventory_scan import scan
+from ansible_collections.sprayguard.core.plugins.plugin_utils.verdict import printable
+
+
+class LookupModule(LookupBase):
+    def run(self, terms: list[str], variables: dict[str, Any], **kwargs: Any) -> list[str]:
+        verdict = judge(scan(variables["ansible_inventory_sources"], variables["groups"], self._loader))
+        for warning in verdict.warnings:
+            Display().warning(printable(warning), formatted=True)
+        if verdict.refusals:
+            raise AnsibleLookupError("\n".join(map(printable, verdict.refusals)))
+        return ["all"]

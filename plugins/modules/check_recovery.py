@@ -1,0 +1,24 @@
+"""Documentation of the action of the same name."""
+
+DOCUMENTATION = """
+module: check_recovery
+short_description: Refuse an etcd recovery that cannot finish
+description:
+  - Fails if Kubespray would delete etcd's data and then be unable to restore it.
+  - Internal to Sprayguard's roles. Supports check mode.
+author: Sprayguard contributors
+options: {}
+"""
+
+EXAMPLES = """
+- name: Refuse an etcd recovery that cannot finish
+  sprayguard.core.check_recovery:
+  delegate_to: "{{ groups.etcd[0] }}"
+"""
+
+RETURN = """
+msg:
+  description: The path that the recovery will take.
+  returned: always
+  type: str
+"""

@@ -1,0 +1,31 @@
+"""Lets an action that runs once see another host's variables, as a task on that host would."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from ansible.template import Templar
+
+
+class HostView:
+    """Unlike `hostvars`, this includes the defaults of the play's roles, such as Kubespray's paths."""
+
+    def __init__(self, task: Any, host: str) -> None:
+        manager = task.get_variable_manager()
+        self.raw: dict[str, Any] = manager.get_vars(
+            play=task.get_play(), host=manager._inventory.get_host(host), task=task
+        )
+        self._templar = Templar(loader=task.get_loader(), variables=self.raw)
+
+    def __getitem__(self, name: str) -> Any:
+        return self._templar.template("{{ " + name + " }}")
+
+    def get(self, name: str, default: Any) -> Any:
+        return self[name] if name in self.raw else default
+
+    def item(self, name: str, key: str) -> str:
+        """One entry of a mapping, or "". The others may need facts that have not been gathered yet."""
+        mapping = self.raw.get(name) or {}
+        if isinstance(mapping, str):
+            mapping = self._templar.template(mapping, fail_on_undefined=False)
+        return str(self._templar.template(mapping.get(key, ""))) if isinstance(mapping, dict) else ""

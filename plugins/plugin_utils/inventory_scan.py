@@ -1,0 +1,97 @@
+"""Finds out which files Ansible read as inventory, and what each one adds. Merging has erased that from its memory."""
+
+from __future__ import annotations
+
+import codecs
+import os
+from collections.abc import Iterator, Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+from ansible.inventory.data import InventoryData
+from ansible.inventory.manager import IGNORED
+from ansible.plugins.loader import inventory_loader
+from ansible_collections.sprayguard.core.plugins.plugin_utils.inventory_rules import Layout, Source
+
+CONTROL_PLANE_GROUPS = ("kube_control_plane", "kube-master")
+WORKER_GROUPS = ("kube_node", "kube-node")
+INVENTORY_SUFFIXES = ("", ".ini", ".yml", ".yaml", ".json")
+
+
+def scan(given: Sequence[str], groups: Mapping[str, Sequence[str]], loader: Any) -> Layout:
+    """`given` are the values of -i. Scripts and inventory plugins are never run a second time."""
+    layout = Layout(groups=set(groups), hosts=set(groups.get("all", ())))
+    dynamic = []
+    for root in (Path(name) for name in given if os.path.exists(name)):
+        folder = root if root.is_dir() else root.parent
+        layout.vars_folders.append(folder)
+        for path in _walk(root, layout.ignored):
+            if path.suffix.lower() == ".creds":
+                layout.credentials.append(path)
+            elif "artifacts" in path.relative_to(folder).parts:
+                layout.artifacts.append(path)
+            elif path.is_file() and os.access(path, os.R_OK):
+                if _is_dynamic(path, loader):
+                    dynamic.append(Source(path, folder))
+                else:
+                    layout.sources.append(_parse(Source(path, folder), groups, loader))
+    unclaimed = layout.hosts.difference(*(source.addresses for source in layout.sources))
+    for source in dynamic:
+        source.addresses = dict.fromkeys(unclaimed)
+        _fill_groups(source, {name: unclaimed.intersection(hosts) for name, hosts in groups.items()})
+    layout.sources += dynamic
+    return layout
+
+
+def _walk(path: Path, ignored: list[Path]) -> Iterator[Path]:
+    if not path.is_dir():
+        yield path
+        return
+    for entry in sorted(path.iterdir()):
+        if IGNORED.search(os.fsencode(entry.name)):
+            ignored.append(entry)
+        else:
+            yield from _walk(entry, ignored)
+
+
+def _is_dynamic(path: Path, loader: Any) -> bool:
+    with path.open("rb") as file:
+        if file.read(2) == b"#!" and os.access(path, os.X_OK):
+            return True
+    if path.suffix not in (".yml", ".yaml"):
+        return False
+    try:
+        plugin = loader.load_from_file(str(path)).get("plugin")
+    except Exception:  # not a YAML mapping, so no plugin's configuration
+        return False
+    return isinstance(plugin, str) and not plugin.endswith("constructed")
+
+
+def _parse(source: Source, groups: Mapping[str, Sequence[str]], loader: Any) -> Source:
+    content = source.path.read_bytes()
+    describes_cluster = source.path.suffix in INVENTORY_SUFFIXES and b"kube" in content.replace(b"\0", b"")
+    for name in ("yaml", "ini", "toml"):
+        plugin = inventory_loader.get(f"ansible.builtin.{name}")
+        if not plugin.verify_file(str(source.path)):
+            continue
+        data = InventoryData()
+        for group in groups:  # a file may refer to groups that another one defines
+            data.add_group(group)
+        try:
+            plugin.parse(data, loader, str(source.path))
+        except Exception:  # Ansible too tries the next plugin after any error, and has shown this one
+            continue
+        if name == "ini" and content.startswith(codecs.BOM_UTF8):
+            break  # the mark became part of a host's name
+        source.addresses = {host.name: host.vars.get("ansible_host") for host in data.hosts.values()}
+        _fill_groups(source, {key: {host.name for host in group.get_hosts()} for key, group in data.groups.items()})
+        return source
+    source.misread = describes_cluster
+    source.has_bom = content.startswith((codecs.BOM_UTF8, codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
+    return source
+
+
+def _fill_groups(source: Source, members: Mapping[str, set[str]]) -> None:
+    source.control_planes = {host for name in CONTROL_PLANE_GROUPS for host in members.get(name, ())}
+    source.workers = {host for name in WORKER_GROUPS for host in members.get(name, ())}
+    source.etcd = members.get("etcd", set())

@@ -1,0 +1,122 @@
+"""Reads a node's keys. A new node may have no Python yet, so the reading is a shell script and the parsing is here."""
+
+from __future__ import annotations
+
+import base64
+import re
+import shlex
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+import yaml
+
+CERTIFICATE_KEY = re.compile("[0-9a-fA-F]{64}")
+KEY_LENGTHS = {"secretbox": (32,), "aescbc": (16, 24, 32), "aesgcm": (16, 24, 32)}
+FLAG = "encryption-provider-config"
+
+# A file counts as absent only if its nearest existing parent could be searched.
+_PROBE = """
+probe() {
+  if [ -d "$2" ]; then echo "@$1 folder"
+  elif [ -f "$2" ] && text=$(base64 <"$2"); then echo "@$1 file" $text
+  elif [ -e "$2" ] || [ -L "$2" ]; then echo "@$1 unreadable"
+  else
+    parent=$(dirname "$2")
+    while [ ! -e "$parent" ] && [ ! -L "$parent" ]; do parent=$(dirname "$parent"); done
+    if [ -x "$parent" ]; then echo "@$1 absent"; else echo "@$1 unreadable"; fi
+  fi
+}
+"""
+
+
+@dataclass
+class Encryption:
+    """An encryption configuration in the one shape that Kubespray can write again."""
+
+    algorithm: str
+    key: str = field(repr=False)
+    resources: list[str]
+
+
+@dataclass
+class Node:
+    name: str
+    path: str = "secrets_encryption.yaml"
+    silent: str = ""  # why the host gave no answer
+    fault: str = ""  # why its answer is of no use
+    existing: bool = False  # kubeadm has been set up here
+    has_manifest: bool = False
+    has_etcd_data: bool = False
+    api_server_reads: str = ""  # the value of --encryption-provider-config
+    encryption: Encryption | None = None
+    encryption_fault: str = ""
+    certificate_key: str = field(default="", repr=False)
+
+
+def probe_script(paths: Mapping[str, str]) -> str:
+    return _PROBE + "; ".join(f"probe {name} {shlex.quote(path)}" for name, path in paths.items())
+
+
+def parse_answer(name: str, paths: Mapping[str, str], output: str) -> Node:
+    """Make a Node of what `probe_script` printed, amid any login banner."""
+    node = Node(name, path=paths.get("encryption", ""))
+    answers = {found[1]: (found[2], found[3]) for found in re.finditer(r"^@(\w+) (\w+)(.*)$", output, re.MULTILINE)}
+    if answers.keys() != paths.keys():
+        node.fault = "its shell gave an incomplete answer"
+        return node
+    node.has_etcd_data = answers.pop("etcd", ("absent", ""))[0] == "folder"
+    if unreadable := [paths[key] for key, (state, _) in answers.items() if state not in ("file", "absent")]:
+        node.fault = f"cannot read {', '.join(unreadable)}"
+        return node
+    files = {key: base64.b64decode(text) for key, (state, text) in answers.items() if state == "file"}
+    node.existing = bool(files)
+    node.has_manifest = b"kube-apiserver" in files.get("manifest", b"")
+    kubeadm = files.get("kubeadm", b"").decode("utf-8-sig", "replace")
+    if found := re.search(r"""^certificateKey:\s*["']?([0-9a-fA-F]{64})\b""", kubeadm, re.MULTILINE):
+        node.certificate_key = found[1].lower()
+    flags = files["manifest"].decode(errors="replace") if node.has_manifest else kubeadm
+    if found := re.search(rf"""^[^#\n]*?{FLAG}(?:=|: +|\s+value: +)["']?([^\s"']+)""", flags, re.MULTILINE):
+        node.api_server_reads = found[1]
+    if "encryption" in files:
+        try:
+            node.encryption = parse_encryption(files["encryption"])
+        except ValueError as error:
+            node.encryption_fault = str(error)
+    return node
+
+
+def parse_encryption(content: bytes) -> Encryption:
+    """Raise ValueError, with no part of the content, unless Kubespray's rewrite would keep all data readable."""
+    try:
+        entries = yaml.safe_load(content)["resources"]
+        resources = [str(resource) for entry in entries for resource in entry["resources"]]
+        chains = [[dict(provider).popitem() for provider in entry["providers"]] for entry in entries]
+        firsts = [chain[0][0] for chain in chains]
+        providers = [(kind, body) for chain in chains for kind, body in chain if kind != "identity"]
+        keys = {
+            (kind, str(key["name"]), base64.b64decode(key["secret"].strip(), validate=True))
+            for kind, body in providers
+            if kind in KEY_LENGTHS
+            for key in body["keys"]
+        }
+    except (yaml.YAMLError, LookupError, TypeError, ValueError, AttributeError):
+        raise ValueError("cannot be parsed as an encryption configuration") from None
+    if any(kind not in KEY_LENGTHS for kind, _ in providers):
+        raise ValueError("uses a provider, such as kms, that Kubespray would drop")
+    if len(keys) > 1:
+        raise ValueError(f"holds {len(keys)} keys, of which Kubespray would keep one")
+    if not keys:
+        raise ValueError("holds no key")
+    if set(firsts) == {"identity"}:
+        raise ValueError("has `identity` as its first provider, where Kubespray looks for the key")
+    algorithm, name, secret = keys.pop()
+    if name != "key":
+        raise ValueError("holds a key that is not named `key`; Kubespray would rename it, and stored data bears the name")
+    if len(secret) not in KEY_LENGTHS[algorithm]:
+        raise ValueError(f"holds a key of {len(secret)} bytes, which {algorithm} does not accept")
+    return Encryption(algorithm, secret.decode(errors="surrogateescape"), resources)
+
+
+def key_bytes(key: str) -> bytes:
+    """A key made by hand need not be text. Ansible carries such bytes the same way."""
+    return key.encode(errors="surrogateescape")

@@ -1,0 +1,2 @@
+---
+key_guard_connect_timeout: 15

@@ -1,0 +1,2 @@
+---
+recovery_guard_connect_timeout: 15
