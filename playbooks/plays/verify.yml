@@ -1,0 +1,8 @@
+---
+- name: Verify the cluster
+  hosts: all
+  gather_facts: false
+  tags: always
+  roles:
+    - kubernetes_sigs.kubespray.kubespray_defaults
+    - sprayguard.core.verify

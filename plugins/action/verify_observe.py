@@ -1,0 +1,83 @@
+"""Observes one host with that host's own variables, and within a deadline. See modules/verify_observe.py."""
+
+from __future__ import annotations
+
+import contextlib
+import signal
+from collections.abc import Iterator
+from typing import Any
+
+from ansible.errors import AnsibleError, AnsibleUndefinedVariable
+from ansible.plugins.action import ActionBase
+from ansible_collections.sprayguard.core.plugins.plugin_utils.verify.certificates import validity
+from ansible_collections.sprayguard.core.plugins.plugin_utils.verify.inventory_flags import inventory_flags
+
+
+class Silence(BaseException):
+    """Not an Exception, or the SSH plugin would try again."""
+
+
+@contextlib.contextmanager
+def deadline(seconds: int) -> Iterator[None]:
+    """SSH's own timeout does not cover a shared connection whose host has died since it was opened."""
+
+    def expire(*_: object) -> None:
+        raise Silence(f"no answer within {seconds} s")
+
+    previous = signal.signal(signal.SIGALRM, expire)
+    signal.alarm(seconds)
+    try:
+        yield
+    finally:
+        signal.alarm(0)
+        signal.signal(signal.SIGALRM, previous)
+
+
+class ActionModule(ActionBase):
+    def run(self, tmp: None = None, task_vars: dict[str, Any] | None = None) -> dict[str, Any]:
+        super().run(tmp, task_vars)
+        assert task_vars is not None
+        host = self._task.delegate_to
+        # Ansible gives a delegate's variables the name of the host that delegates.
+        variables = {**task_vars["ansible_delegated_vars"][host], "inventory_hostname": host}
+        found: dict[str, Any] = {}
+        try:
+            self._observe(found, variables, task_vars)
+        except (AnsibleError, Silence) as error:
+            found["error"] = str(error).strip()
+            self._connection._shell.tmpdir = None  # removing it would wait for the silent host again
+        return {"changed": False, "observation": found}
+
+    def _observe(self, found: dict[str, Any], variables: dict[str, Any], task_vars: dict[str, Any]) -> None:
+        templar = self._templar.copy_with_new_env(available_variables=variables)
+        wanted = found["wanted"] = templar.template("{{ _verify_wanted }}")
+        options = templar.template("{{ _verify_options }}")
+        if "ansible_host" in variables and self._connection.transport == "ssh":
+            self._connection.set_option("host", templar.template("{{ ansible_host }}"))
+        with deadline(options["timeout"] + 2):
+            self._low_level_execute_command("true", sudoable=False)
+        seen = self._call("sprayguard.core.verify_observe", options, options["timeout"], task_vars)["seen"]
+        seen["certificates"] = {path: validity(file) for path, file in seen["certificates"].items()}
+        if "api" in seen and "flags" not in templar.template("{{ verify_skip }}"):
+            try:
+                wanted["flags"] = self._flags(variables, options["timeout"], task_vars)
+            except AnsibleError as error:
+                wanted["flags"] = {"error": f"cannot work out the inventory's flags: {error}"}
+        found["seen"] = seen
+
+    def _flags(self, variables: dict[str, Any], timeout: int, task_vars: dict[str, Any]) -> dict[str, Any]:
+        try:
+            return inventory_flags(self._templar, self._loader, variables)
+        except AnsibleUndefinedVariable:  # the inventory may build a flag from facts, which few runs need
+            facts = self._call("ansible.legacy.setup", {"gather_subset": ["network", "hardware"]}, timeout, task_vars)
+            named = facts["ansible_facts"]
+            short = {name.removeprefix("ansible_"): value for name, value in named.items()}
+            return inventory_flags(self._templar, self._loader, {**named, **variables, "ansible_facts": short})
+
+    def _call(self, module: str, options: dict[str, Any], timeout: int, task_vars: dict[str, Any]) -> dict[str, Any]:
+        with deadline(3 * timeout + 15):
+            result: dict[str, Any] = self._execute_module(module, options, task_vars=task_vars)
+        if result.get("failed"):
+            last_line = result.get("module_stderr", "").strip().rpartition("\n")[2]
+            raise AnsibleError(" ".join([result.get("msg", "").partition("\n")[0], last_line]))
+        return result

@@ -1,0 +1,84 @@
+"""Judges the observations; prints and stores the verdict. See modules/verify_report.py."""
+
+from __future__ import annotations
+
+import json
+import time
+from typing import Any
+
+from ansible.errors import AnsibleActionFail
+from ansible.plugins.action import ActionBase
+from ansible_collections.sprayguard.core.plugins.module_utils.private_file import write_private
+from ansible_collections.sprayguard.core.plugins.plugin_utils.verify import report
+from ansible_collections.sprayguard.core.plugins.plugin_utils.verify.model import Cluster, Host
+
+OPTIONS = {
+    "plan": {"type": "dict", "required": True},
+    "path": {"type": "path", "required": True},
+    "partial": {"type": "bool", "required": True},
+    "started": {"type": "float", "required": True},
+    "wait": {"type": "int", "required": True},
+    "skip": {"type": "list", "elements": "str", "required": True},
+    "warn_days": {"type": "int", "required": True},
+    "fail_days": {"type": "int", "required": True},
+}
+
+
+class ActionModule(ActionBase):
+    _requires_connection = False
+
+    def run(self, tmp: None = None, task_vars: dict[str, Any] | None = None) -> dict[str, Any]:
+        super().run(tmp, task_vars)
+        assert task_vars is not None
+        _, options = self.validate_argument_spec(OPTIONS)
+        cluster = _cluster(options, task_vars["hostvars"])
+        results = report.judge(cluster, options["skip"])
+        pause = report.pause(results, cluster.now - options["started"], options["wait"])
+        if pause is not None:
+            waiting = dict.fromkeys(name for name, row in results if row.bad and not row.lasting)
+            self._display.display(f"Waiting for: {', '.join(waiting)}")
+            time.sleep(pause)
+            return {"changed": False, "again": True}
+        self._display.display(f"{report.table(results)}\n\n{report.summary(results)}")
+        path = options["path"]
+        try:
+            write_private(path, json.dumps(report.document(cluster, results), indent=2) + "\n")
+        except OSError as error:
+            raise AnsibleActionFail(f"Cannot write {path}: {error.strerror}. Set artifacts_dir elsewhere.") from None
+        failed = report.verdict(results) == "failed"
+        return {"changed": False, "failed": failed, "again": False, "msg": f"{report.summary(results)}; see {path}"}
+
+
+def _cluster(options: dict[str, Any], hostvars: Any) -> Cluster:
+    plan = options["plan"]
+    observations: dict[str, dict[str, Any]] = {}
+    for visitor, visited in plan["visits"].items():
+        observations.update({name: {"error": "it dropped out of the run"} for name in visited})
+        for result in hostvars[visitor].get("_verify_seen", {}).get("results", []):
+            if "observation" in result:
+                observations[result["item"]] = result["observation"]
+    nodes, control_planes, etcd, outside = (set(plan[key]) for key in ("nodes", "control_planes", "etcd", "outside"))
+    if any(found.get("wanted", {}).get("etcd_deployment") == "kubeadm" for found in observations.values()):
+        etcd = control_planes
+
+    def node_name(name: str) -> str:
+        found = observations.get(name, {})
+        chosen = (
+            found["wanted"]["node_name"] if "wanted" in found else hostvars[name].get("kube_override_hostname", name)
+        )
+        return str(chosen or found.get("seen", {}).get("hostname") or name).lower()
+
+    hosts = [
+        Host(
+            name,
+            node_name(name),
+            is_node=name in nodes,
+            is_control_plane=name in control_planes,
+            is_etcd=name in etcd,
+            outside=name in outside,
+            **observations.get(name, {}),
+        )
+        for name in plan["hosts"]
+    ]
+    removed = [node_name(name) for name in plan["removed"]]
+    return Cluster(hosts, time.time(), removed, options["partial"], options["warn_days"], options["fail_days"])

@@ -1,0 +1,106 @@
+#!/usr/bin/python
+from __future__ import annotations
+
+DOCUMENTATION = r"""
+module: verify_observe
+short_description: Observe the health of one node, for the verify role
+description:
+  - Internal to the role C(sprayguard.core.verify). Changes nothing, judges nothing and returns no secret.
+  - The action of the same name fills in the options from the variables of the observed host, which may be a delegate.
+    It reports a host that does not answer as an observation, so that the others still get judged.
+author: The Sprayguard authors
+options:
+  config_dir: {description: Kubespray's C(kube_config_dir)., type: path, required: true}
+  cert_dir: {description: Kubespray's C(kube_cert_dir)., type: path, required: true}
+  bin_dir: {description: Where kubectl and etcdctl are., type: path, required: true}
+  timeout: {description: Seconds that each server may take., type: int, required: true}
+  certificates: {description: PEM files and kubeconfigs to read., type: list, elements: path, required: true}
+  api_port: {description: The API server's port. Only for a control plane., type: int}
+  etcd: {description: "C(endpoints) by name, C(tls) files and C(traces) of an install. Only for a member.", type: dict}
+  dns: {description: "The C(server) to ask for C(name), and the C(expected) address.", type: dict}
+attributes:
+  check_mode: {description: Runs as usual., support: full}
+"""
+
+EXAMPLES = r"""
+- name: Verify the cluster
+  ansible.builtin.import_role:
+    name: sprayguard.core.verify
+"""
+
+RETURN = r"""
+seen:
+  description: The observation, in a form that only the verify role relies on.
+  type: dict
+  returned: always
+"""
+
+import os
+import socket
+from concurrent.futures import ThreadPoolExecutor
+from typing import Any, Mapping
+
+from ansible.module_utils.basic import AnsibleModule
+from ansible_collections.sprayguard.core.plugins.module_utils import (
+    observe_api,
+    observe_dns,
+    observe_etcd,
+    observe_host,
+)
+from ansible_collections.sprayguard.core.plugins.module_utils.kubectl import Kubectl
+
+
+def observe(options: Mapping[str, Any]) -> dict[str, Any]:
+    config_dir, cert_dir, bin_dir, timeout = (
+        options[name] for name in ("config_dir", "cert_dir", "bin_dir", "timeout")
+    )
+    flags = observe_host.running_flags([config_dir, cert_dir, "/etc/kubernetes"])
+    admin_conf = f"{config_dir}/admin.conf"
+    seen: dict[str, Any] = {
+        "hostname": socket.gethostname(),
+        "flags": flags,
+        "joined": "kube-apiserver" in flags or observe_host.any_present([f"{config_dir}/kubelet.conf", admin_conf]),
+        "certificates": observe_host.certificates(options["certificates"]),
+    }
+    with ThreadPoolExecutor(4) as pool:
+        pending, members = {}, {}
+        if options["api_port"] and seen["joined"]:
+            server = flags.get("kube-apiserver", {})
+            path = server.get("encryption-provider-config", [f"{cert_dir}/secrets_encryption.yaml"])[-1]
+            seen["encryption"] = observe_host.encryption_config(path)
+            seen["server"] = observe_api.own_address(server, options["api_port"])
+            kubectl = Kubectl(f"{bin_dir}/kubectl", admin_conf, timeout=timeout, server=seen["server"], attempts=2)
+            pending["api"] = pool.submit(observe_api.ask, kubectl, "encryption-provider-config" in server)
+        if options["dns"] and seen["joined"]:
+            pending["dns"] = pool.submit(observe_dns.lookup, timeout=timeout / 2, **options["dns"])
+        etcd = options["etcd"]
+        if etcd and observe_host.any_present(etcd["traces"]):
+            for name, endpoint in etcd["endpoints"].items():
+                members[name] = pool.submit(observe_etcd.ask, f"{bin_dir}/etcdctl", endpoint, etcd["tls"], timeout // 2)
+    seen["etcd"] = {name: future.result() for name, future in members.items()}
+    return {**seen, **{name: future.result() for name, future in pending.items()}}
+
+
+def main() -> None:
+    module = AnsibleModule(
+        argument_spec={
+            "config_dir": {"type": "path", "required": True},
+            "cert_dir": {"type": "path", "required": True},
+            "bin_dir": {"type": "path", "required": True},
+            "timeout": {"type": "int", "required": True},
+            "certificates": {"type": "list", "elements": "path", "required": True},
+            "api_port": {"type": "int"},
+            "etcd": {"type": "dict"},
+            "dns": {"type": "dict"},
+        },
+        supports_check_mode=True,
+    )
+    os.environ.update(NO_PROXY="*", no_proxy="*")  # every server asked is on this host
+    try:
+        module.exit_json(changed=False, seen=observe(module.params))
+    except PermissionError as error:
+        module.fail_json(msg=f"{error.filename}: {error.strerror}; run with -b or set ansible_become")
+
+
+if __name__ == "__main__":
+    main()

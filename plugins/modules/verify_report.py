@@ -1,0 +1,36 @@
+#!/usr/bin/python
+from __future__ import annotations
+
+DOCUMENTATION = r"""
+module: verify_report
+short_description: Judge a cluster's health, for the verify role
+description:
+  - Internal to the role C(sprayguard.core.verify). Runs on the controller, on what C(verify_observe) saw.
+  - While a fault may still pass and time is left, it pauses and asks for another look. Otherwise it prints the
+    table, writes the report, and fails on a failure or an unknown.
+author: The Sprayguard authors
+options:
+  plan: {description: The result of the filter C(verify_plan)., type: dict, required: true}
+  path: {description: Where to write the JSON report., type: path, required: true}
+  partial: {description: Whether the run may have left steps out., type: bool, required: true}
+  started: {description: "When the first look began, in seconds since 1970.", type: float, required: true}
+  wait: {description: Seconds to allow for things to settle., type: int, required: true}
+  skip: {description: Checks to leave out., type: list, elements: str, required: true}
+  warn_days: {description: Warn of a certificate with fewer days left., type: int, required: true}
+  fail_days: {description: Fail on a certificate with fewer days left., type: int, required: true}
+attributes:
+  check_mode: {description: Runs as usual and writes the report., support: full}
+"""
+
+EXAMPLES = r"""
+- name: Verify the cluster
+  ansible.builtin.import_role:
+    name: sprayguard.core.verify
+"""
+
+RETURN = r"""
+again:
+  description: Whether the hosts should be observed once more.
+  type: bool
+  returned: success
+"""

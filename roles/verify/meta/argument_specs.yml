@@ -1,0 +1,29 @@
+---
+argument_specs:
+  main:
+    short_description: Prove that a Kubespray cluster is healthy
+    description:
+      - Prints one table, writes C(artifacts/verify.json), and fails on a failure or an unknown. Changes no node.
+      - List the role C(kubernetes_sigs.kubespray.kubespray_defaults) first; paths and settings come from there.
+    options:
+      verify_wait:
+        description: Seconds for which to look again while a fault may pass. 10 in verify.yml, otherwise 180.
+        type: int
+      verify_timeout:
+        description: Seconds that a host may take to connect, and an API server to answer.
+        type: int
+        default: 10
+      verify_skip:
+        description: Checks to leave out. The report lists them as skipped.
+        type: list
+        elements: str
+        choices: [nodes, etcd, pods, dns, encryption, secrets, certificates, flags]
+        default: []
+      verify_certificate_warn_days:
+        description: Warn of a certificate with fewer days left.
+        type: int
+        default: 30
+      verify_certificate_fail_days:
+        description: Fail on a certificate with fewer days left.
+        type: int
+        default: 7

@@ -1,0 +1,25 @@
+---
+- name: Observe the hosts
+  sprayguard.core.verify_observe:
+  delegate_to: "{{ item }}"
+  loop: "{{ _verify_plan.visits[inventory_hostname] }}"
+  register: _verify_seen
+  vars:
+    ansible_timeout: "{{ verify_timeout }}"
+
+- name: Judge the cluster's health
+  sprayguard.core.verify_report:
+    plan: "{{ _verify_plan }}"
+    path: "{{ artifacts_dir | default(inventory_dir ~ '/artifacts') }}/verify.json"
+    partial: "{{ ansible_check_mode or 'all' not in ansible_run_tags or ansible_skip_tags | length > 0 }}"
+    started: "{{ _verify_started }}"
+    wait: "{{ verify_wait }}"
+    skip: "{{ verify_skip }}"
+    warn_days: "{{ verify_certificate_warn_days }}"
+    fail_days: "{{ verify_certificate_fail_days }}"
+  register: _verify_report
+  run_once: true  # noqa run-once[task]
+
+- name: Look again while the cluster settles
+  ansible.builtin.include_tasks: look.yml
+  when: _verify_report.again
