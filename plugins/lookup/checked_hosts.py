@@ -23,6 +23,7 @@ _raw:
 
 from typing import Any
 
+from ansible import context
 from ansible.errors import AnsibleLookupError
 from ansible.plugins.lookup import LookupBase
 from ansible.utils.display import Display
@@ -33,6 +34,8 @@ from ansible_collections.sprayguard.core.plugins.plugin_utils.verdict import pri
 
 class LookupModule(LookupBase):
     def run(self, terms: list[str], variables: dict[str, Any], **kwargs: Any) -> list[str]:
+        if any(context.CLIARGS.get(mode) for mode in ("syntax", "listtasks", "listtags")):
+            return ["all"]  # these run nothing, name no host and need no inventory
         verdict = judge(scan(variables["ansible_inventory_sources"], variables["groups"], self._loader))
         for warning in verdict.warnings:
             Display().warning(printable(warning), formatted=True)

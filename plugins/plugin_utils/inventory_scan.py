@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import codecs
 import os
+import re
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any
@@ -69,9 +70,8 @@ def _is_dynamic(path: Path, loader: Any) -> bool:
 
 def _parse(source: Source, groups: Mapping[str, Sequence[str]], loader: Any) -> Source:
     content = source.path.read_bytes()
-    describes_cluster = source.path.suffix in INVENTORY_SUFFIXES and b"kube" in content.replace(b"\0", b"")
     for name in ("yaml", "ini", "toml"):
-        plugin = inventory_loader.get(f"ansible.builtin.{name}")
+        plugin = inventory_loader.get(name)
         if not plugin.verify_file(str(source.path)):
             continue
         data = InventoryData()
@@ -86,7 +86,9 @@ def _parse(source: Source, groups: Mapping[str, Sequence[str]], loader: Any) -> 
         source.addresses = {host.name: host.vars.get("ansible_host") for host in data.hosts.values()}
         _fill_groups(source, {key: {host.name for host in group.get_hosts()} for key, group in data.groups.items()})
         return source
-    source.misread = describes_cluster
+    # Manifests and backups that lie in the folder fail too, and do no harm.
+    names_group = re.search(rb'kube[_-](control_plane|master|node)[]:"]', content.replace(b"\0", b""))
+    source.misread = source.path.suffix in INVENTORY_SUFFIXES and bool(names_group)
     source.has_bom = content.startswith((codecs.BOM_UTF8, codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
     return source
 

@@ -108,8 +108,9 @@ def _unsafe_rewrite(nodes: Sequence[Node], wanted: Mapping[str, Wanted]) -> Iter
                 )
         elif want.own_config not in ("", node.path):
             yield (
-                f"{node.name}: kube_kubeadm_apiserver_extra_args names {want.own_config} as encryption-provider-config, "
-                f"and kube_encrypt_secret_data names {node.path}. Keep only the one that the API server uses now."
+                f"{node.name}: kube_kubeadm_apiserver_extra_args names {want.own_config} as the encryption "
+                f"configuration, and kube_encrypt_secret_data names {node.path}. "
+                "Keep only the one that the API server uses now."
             )
         elif reads not in ("", node.path) and not (has_file and basename(reads) == basename(node.path)):
             yield (

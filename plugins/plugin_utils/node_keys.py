@@ -111,7 +111,9 @@ def parse_encryption(content: bytes) -> Encryption:
         raise ValueError("has `identity` as its first provider, where Kubespray looks for the key")
     algorithm, name, secret = keys.pop()
     if name != "key":
-        raise ValueError("holds a key that is not named `key`; Kubespray would rename it, and stored data bears the name")
+        raise ValueError(
+            "holds a key that is not named `key`; Kubespray would rename it, and stored data bears the name"
+        )
     if len(secret) not in KEY_LENGTHS[algorithm]:
         raise ValueError(f"holds a key of {len(secret)} bytes, which {algorithm} does not accept")
     return Encryption(algorithm, secret.decode(errors="surrogateescape"), resources)
