@@ -29,7 +29,7 @@ _HARMLESS_VALUE = re.compile(
     r"|[~.]?(?:/[\w.@-]+){2,}/?$|.*\{[{%]"
 )
 
-HINTS = ("pass", "psk", "token", "secret", "key")  # ASSIGNMENT and CERTIFICATE_KEY match no text without one of these.
+HINTS = ("pass", "psk", "token", "secret", "key")  # ASSIGNMENT and CERTIFICATE_KEY need one of these.
 ASSIGNMENT = re.compile(
     rf"""(?P<name>{_NAME})(?:\\*["'])?(?P<sign>[ \t]*[:=][ \t]*|(?<=--password)\ |(?<=--token)\ )
     (?:\\*"(?P<double>[^"\n]*?)\\*"|\\*'(?P<single>[^'\n]*?)\\*'|(?P<bare>[^\s"'\\\x1b{{\[<|>][^\s"'\\\x1b]*))""",

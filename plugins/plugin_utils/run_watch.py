@@ -106,7 +106,7 @@ class RunWatch:
         command, left_out = cleanup_command(str(playbook), options, self._token_ids, self._mask.text)
         if config := os.environ.get("ANSIBLE_CONFIG"):
             command = f"ANSIBLE_CONFIG={shlex.quote(config)} {command}"
-        note = f" (left out as secret: {', '.join(left_out)}; add what the login needs)" if left_out else ""
+        note = f" (secrets left out: {', '.join(left_out)}; add any that the login needs)" if left_out else ""
         Display().display(f"This run did not finish, and may have left credentials behind. To remove them{note}:")
         Display().display(f"  {command}")
         sys.stdout.flush()

@@ -86,7 +86,7 @@ def test_a_failed_run_ends_with_its_cleanup_command(controller):
     run = controller.run(book, *kept, "-l", "cp1", "-e", "bin_dir=/opt/bin ansible_become_password=abc")
     *_, reason, command = run.output.splitlines()
     assert shlex.split(command) == ["ansible-playbook", "playbooks/cleanup.yml", *kept, "-e", '{"bin_dir": "/opt/bin"}']
-    assert "left out as secret: ansible_become_password" in reason
+    assert "secrets left out: ansible_become_password" in reason
 
 
 @pytest.mark.parametrize(("number", "code"), [(signal.SIGINT, 99), (signal.SIGTERM, -signal.SIGTERM)])
