@@ -14,6 +14,7 @@ from ansible_collections.sprayguard.core.plugins.module_utils import public_key
 from ansible_collections.sprayguard.core.plugins.module_utils.fingerprint import fingerprint
 
 PRIVATE_KEY = "private_key"
+LOCKED_KEY = "locked_key"  # a private key under a passphrase, which hides whose it is
 JOIN_TOKEN = "join_token"
 CERTIFICATE_KEY = "certificate_key"
 ENCRYPTION_KEY = "encryption_key"
@@ -75,7 +76,9 @@ def recognise(data: bytes, name: str = "") -> Content | None:
             kubeconfig = True
             secrets.update(dict.fromkeys(_kubeconfig_passwords(text)))
         for label, der in _pem_blocks(text):
-            if label != b"CERTIFICATE":
+            if label == b"ENCRYPTED PRIVATE KEY":
+                secrets[Secret(LOCKED_KEY, fingerprint(der))] = None
+            elif label != b"CERTIFICATE":
                 secrets[Secret(PRIVATE_KEY, fingerprint(public_key.of_private_key(der) or der))] = None
             elif public_key.of_certificate(der):
                 certificates[der] = None
@@ -89,6 +92,8 @@ def recognise(data: bytes, name: str = "") -> Content | None:
 
 def _kind(secrets: tuple[Secret, ...], kubeconfig: bool) -> str:
     types = {secret.type for secret in secrets if secret.sure} or {secret.type for secret in secrets}
+    if LOCKED_KEY in types:
+        types.add(PRIVATE_KEY)
     if kubeconfig and types & {PRIVATE_KEY, BEARER_TOKEN, JOIN_TOKEN}:
         return "kubeconfig"
     worst = next(
@@ -110,7 +115,7 @@ def _pem_blocks(text: bytes) -> Iterator[tuple[bytes, bytes]]:
     for match in _PEM.finditer(text):
         der = _decode(_GAPS.sub(b"", match.group(2)))
         if len(der) >= 32:
-            yield match.group(1), der
+            yield b"ENCRYPTED PRIVATE KEY" if b"4,ENCRYPTED" in match.group() else match.group(1), der
 
 
 def _words(text: bytes) -> Iterator[Secret]:

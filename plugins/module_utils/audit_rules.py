@@ -15,7 +15,7 @@ from ansible_collections.sprayguard.core.plugins.module_utils.fingerprint import
 
 SETTLED_SECONDS = 3600  # until then, a file of Ansible's may belong to a run that is still going
 _MKSTEMP = re.compile(r"tmp[a-z0-9_]{8}")
-_ANSIBLE = re.compile(r"ansible-(?:tmp|local|moduletmp)-.+|ansible\.[a-z0-9_]{8}.*")
+_ANSIBLE = re.compile(r"ansible-(?:tmp|local|moduletmp)-.+|ansible\.[a-z0-9_]{8}")
 _SELECTORS = ("path", "fingerprint", "host", "kind")
 
 

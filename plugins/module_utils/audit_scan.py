@@ -13,6 +13,7 @@ from typing import Any, Iterable, Iterator, Mapping
 
 from ansible_collections.sprayguard.core.plugins.module_utils import audit_processes, audit_rules, leftovers
 from ansible_collections.sprayguard.core.plugins.module_utils.audit_content import JOIN_TOKEN
+from ansible_collections.sprayguard.core.plugins.module_utils.audit_paths import expand, is_optional, printable
 from ansible_collections.sprayguard.core.plugins.module_utils.audit_reader import Reading, read
 from ansible_collections.sprayguard.core.plugins.module_utils.audit_tokens import live_tokens
 from ansible_collections.sprayguard.core.plugins.module_utils.audit_walk import File, remove, walk
@@ -81,7 +82,7 @@ class Scan:
                 self._skip(root, "unreadable")
         cluster: dict[str, Any] = {
             "held": sorted(self.held),
-            "lasting": sorted(self.lasting),
+            "lasting": sorted(self.lasting) if self.options["ask_api"] else [],
             "authorities": _encoded(self.authorities),
             "complete": not self.skip_counts["unreadable"],
             "tokens": None,
@@ -104,13 +105,14 @@ class Scan:
 
     def _note_lasting(self, file: File, reading: Reading) -> None:
         """A scratch file never vouches for another, or two copies would each be removed for the other's sake."""
-        if reading.content and not audit_rules.is_scratch(file) and file.status.st_uid in (0, *_our_users()):
+        if reading.content and not audit_rules.is_scratch(file):
             self.lasting.update(audit_rules.pieces(reading.content))
             if not reading.cut and reading.content.kind != "etcd_snapshot":  # its digest may be of a part
                 self.lasting.add(reading.digest)
 
     def _search(self) -> None:
         downloads = tuple(folder + os.sep for folder in expand(self.options["download_dirs"]))
+        required = expand(path for path in self.options["paths"] if not is_optional(path))
         for root in self.roots:
             if os.path.islink(root) and os.path.realpath(root) in self.roots:
                 continue
@@ -118,14 +120,17 @@ class Scan:
                 for file, reading in self._read(root, self.options["max_depth"], downloads):
                     kind = audit_rules.temp_kind(file, reading.content) if reading.content else None
                     if kind and self._add(file, reading, kind):
-                        self._note_lasting(file, reading)
+                        if file.status.st_uid in _our_users():
+                            self._note_lasting(file, reading)
                         if self.findings[file.path]["action"] == "reported" and not self.findings[file.path]["guess"]:
                             self.candidates.append((file, reading))
             except FileNotFoundError:
                 self._skip(root, "missing")
             except OSError as error:
                 cause = "it is a link; list its target instead" if os.path.islink(root) else error.strerror
-                self.errors.append(f"{printable(root)} could not be searched: {cause}")
+                self._skip(root, "unreadable")
+                if root in required:
+                    self.errors.append(f"{printable(root)} could not be searched: {cause}")
 
     def _read_originals(self) -> None:
         """These are only read, and only named by the operator or the defaults, so a link may lead to them."""
@@ -220,29 +225,6 @@ class Scan:
         except OSError as error:
             finding["reason"] = f"it could not be removed: {error.strerror}"
         return False
-
-
-def expand(paths: Iterable[str], strict: bool = True) -> list[str]:
-    """Expand variables and ~, and resolve links above the last name. A path with an unset variable is dropped."""
-    result = []
-    for given in paths:
-        path = os.path.expanduser(os.path.expandvars(given))
-        if "$" in given and ("$" in path or not os.path.isabs(path)):
-            continue
-        for part in [path] if strict else path.split(os.pathsep):
-            if os.path.isabs(part):
-                folder, name = os.path.split(os.path.normpath(part))
-                result.append(os.path.join(os.path.realpath(folder), name))
-            elif strict:
-                raise ValueError(
-                    f"The path {given!r} is not absolute. Start it with /, ~ or a variable such as $TMPDIR."
-                )
-    return list(dict.fromkeys(result))
-
-
-def printable(path: str) -> str:
-    """A name that is not UTF-8 cannot travel in JSON, so its odd bytes become \\xNN."""
-    return os.fsencode(path).decode("utf-8", "backslashreplace")
 
 
 def _our_users() -> set[int]:

@@ -51,7 +51,8 @@ class Cluster:
             return True
         if kind == audit_content.PRIVATE_KEY:
             return False if self.read_all or (self.read_a_plane and name in self.certified) else None
-        return False if self.read_a_plane and kind != audit_content.BEARER_TOKEN else None
+        comparable = kind in (audit_content.CERTIFICATE_KEY, audit_content.ENCRYPTION_KEY)
+        return False if self.read_a_plane and comparable else None
 
     def _accepts(self, certificate: x509.Certificate) -> bool:
         for authority in self.authorities.values():
