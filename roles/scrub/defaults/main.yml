@@ -1,0 +1,3 @@
+---
+scrub_token_ids: []
+scrub_timeout: 30
