@@ -76,7 +76,7 @@ def _misread(layout: Layout) -> Iterator[str]:
         elif source.misread:
             yield (
                 f"Ansible could not parse {source.path} as inventory, so hosts may be missing. Correct the error "
-                "in its warning above, or move the file out of the inventory folder."
+                "in its warning above (a YAML file's name must end in .yml, in lower case), or move the file away."
             )
 
 

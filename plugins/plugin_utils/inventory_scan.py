@@ -88,7 +88,7 @@ def _parse(source: Source, groups: Mapping[str, Sequence[str]], loader: Any) -> 
         return source
     # Manifests and backups that lie in the folder fail too, and do no harm.
     names_group = re.search(rb'kube[_-](control_plane|master|node)[]:"]', content.replace(b"\0", b""))
-    source.misread = source.path.suffix in INVENTORY_SUFFIXES and bool(names_group)
+    source.misread = source.path.suffix.lower() in INVENTORY_SUFFIXES and bool(names_group)
     source.has_bom = content.startswith((codecs.BOM_UTF8, codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
     return source
 

@@ -65,8 +65,9 @@ LAB = {"sample/hosts.yml": "kube_control_plane:\n  hosts:\n    cp1:\n"}
         ({"mine/hosts": "\ufeff# comment\n" + ONE}, ["mine"], "byte order mark"),
         ({"mine/hosts": "\ufeff" + ONE}, ["mine"], "byte order mark"),
         ({"mine/hosts": ONE + "[oops\nw2 x\n"}, ["mine"], "could not parse"),
+        ({"mine/hosts.YML": "---\n" + LAB["sample/hosts.yml"]}, ["mine"], "in lower case"),
     ],
-    ids=range(18),
+    ids=range(19),
 )
 def test_refused(verdict, files, sources, words):
     text = " ".join(verdict(files, *sources).refusals)
