@@ -69,7 +69,7 @@ def why_keep(file: File, reading: Reading, owners: Collection[int], lasting: Col
     if file.status.st_nlink != 1:
         return "it has other hard links"
     if reading.cut or not all(piece in lasting for piece in (pieces(client) if client else [reading.digest])):
-        return "it may be the last copy"
+        return "it may be the last copy; if there is an original, list it in tmp_audit_originals"
     if not client and now - file.status.st_mtime < SETTLED_SECONDS:
         return "it is under an hour old, so a running program may need it"
     return None

@@ -2,9 +2,12 @@
 
 from __future__ import annotations
 
+import contextlib
 import os
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import Any
+
+from ansible.errors import AnsibleUndefinedVariable
 
 CONTROLLER = "localhost"
 Groups = Mapping[str, Sequence[str]]
@@ -25,12 +28,18 @@ def folder(variables: Mapping[str, Any]) -> str:
 def scan_options(host: str, setting: Callable[[str], Any], groups: Groups, controller: bool) -> dict[str, Any]:
     """Return the options of the module tmp_audit_scan. `setting` gives a variable of that host, or None."""
 
-    def existing(*names: str) -> list[Any]:
-        return [value for value in map(setting, names) if value]
+    def existing(*names: str) -> list[str]:
+        """Other roles' paths, which need not make sense on every host."""
+        values = []
+        for name in names:
+            with contextlib.suppress(AnsibleUndefinedVariable):
+                values.append(setting(name))
+        return [value for value in values if value and isinstance(value, str)]
 
     paths = setting("tmp_audit_controller_paths") if controller else None
     originals = setting("tmp_audit_originals")
     originals = [originals] if isinstance(originals, str) else list(originals or ())
+    originals += existing("kube_client_kubeconfig")
     options = {
         "host": host,
         "paths": setting("tmp_audit_paths") if paths is None else paths,

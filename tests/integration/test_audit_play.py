@@ -125,6 +125,23 @@ def test_hosts_that_cannot_be_scanned_fail_the_audit_and_appear_in_the_report(co
     assert "Entry 1 of tmp_audit_allow has no reason" in run.output
 
 
+def test_the_default_paths_are_the_temp_folders_and_ansibles_own(controller):
+    """Only the variable is read; this machine's folders are not searched."""
+    site = Site(controller)
+    del site.variables["tmp_audit_paths"]
+    site.hosts["worker"] = {"ansible_remote_tmp": "/srv/ansible"}
+    save = {"ansible.builtin.copy": {"content": "{{ tmp_audit_paths | to_json }}", "dest": "{{ kube_config_dir }}"}}
+    expose = {"ansible.builtin.import_role": {"name": "sprayguard.core.tmp_audit", "tasks_from": "release"}}
+    folders = [site.tmp(host).parent for host in ("cp", "worker")]
+
+    run = site.run([{"hosts": "cp,worker", "gather_facts": False, "tasks": [expose, save]}])
+
+    assert run.code == 0, run.output
+    cp, worker = (set(json.loads((folder / "etc").read_text())) for folder in folders)
+    assert cp >= {"/tmp", "/var/tmp", "/dev/shm", "$TMPDIR", "~/.ansible/tmp", f"{controller.home}/.ansible/tmp"}
+    assert worker - cp == {"/srv/ansible"}
+
+
 def test_the_controller_is_never_root_and_check_mode_removes_nothing(controller):
     site, identity = Site(controller), pki.issue("someone")
     site.variables.update(ansible_become=True, ansible_become_exe="/nonexistent", ansible_become_user="nobody")
