@@ -7,7 +7,7 @@ import tarfile
 from collections.abc import Iterable, Mapping
 from pathlib import Path
 
-from lab import images, sources
+from lab import images, kube_bench, sources
 from lab.cache import cached
 from lab.settings import GATEWAY, MIRROR_PORT
 
@@ -35,11 +35,12 @@ def build() -> Path:
         files = site / "files"
         files.mkdir()
         downloads = add_archives(files, runtime, programs) | add_kubernetes(files, kubernetes)
+        downloads |= kube_bench.add(files, ADDRESS)
         add_images(site, kubernetes, runtime, root)
         (site / VARIABLES).write_text(json.dumps({**VERSIONS, **downloads, "registry_host": ADDRESS}, indent=2))
 
     recipe = Path(__file__).read_text() + Path(images.__file__).read_text()
-    return cached("mirror", (kubernetes, runtime, root, programs, recipe, ADDRESS), make)
+    return cached("mirror", (kubernetes, runtime, root, programs, kube_bench.identity(), recipe, ADDRESS), make)
 
 
 def checksum(path: Path) -> str:
