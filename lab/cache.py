@@ -11,7 +11,7 @@ from lab.shell import say
 
 
 def cached(name: str, inputs: object, make: Callable[[Path], None]) -> Path:
-    """Return the folder that `make` fills, calling it only if `inputs` are new. An interrupted build leaves no entry."""
+    """Return the folder that `make` fills, calling it only for new `inputs`. An interrupted build leaves no entry."""
     folder = CACHE / f"{name}-{hashlib.sha256(repr(inputs).encode()).hexdigest()[:12]}"
     if not folder.exists():
         say(f"building {name} ...")

@@ -7,7 +7,7 @@ import tarfile
 from collections.abc import Iterable, Mapping
 from pathlib import Path
 
-from lab import images, kube_bench, sources
+from lab import images, sources
 from lab.cache import cached
 from lab.settings import GATEWAY, MIRROR_PORT
 
@@ -23,7 +23,11 @@ VERSIONS = {
     "containerd_version": sources.CONTAINERD,
     "etcd_version": sources.ETCD,
 }
-ARCHIVE_CHECKSUM = ("containerd", "nerdctl")  # Kubespray calls the others' NAME_binary_checksum
+NAMED_OTHERWISE = {  # the variables for a download's address and checksum
+    "containerd": ("containerd_download_url", "containerd_archive_checksum"),
+    "nerdctl": ("nerdctl_download_url", "nerdctl_archive_checksum"),
+    "kube-bench": ("compliance_kube_bench_url", "compliance_kube_bench_checksum"),
+}
 NGINX = ["nginx", "-g", "load_module /usr/lib/nginx/modules/ngx_stream_module.so; daemon off;"]
 
 
@@ -35,12 +39,11 @@ def build() -> Path:
         files = site / "files"
         files.mkdir()
         downloads = add_archives(files, runtime, programs) | add_kubernetes(files, kubernetes)
-        downloads |= kube_bench.add(files, ADDRESS)
         add_images(site, kubernetes, runtime, root)
         (site / VARIABLES).write_text(json.dumps({**VERSIONS, **downloads, "registry_host": ADDRESS}, indent=2))
 
     recipe = Path(__file__).read_text() + Path(images.__file__).read_text()
-    return cached("mirror", (kubernetes, runtime, root, programs, kube_bench.identity(), recipe, ADDRESS), make)
+    return cached("mirror", (kubernetes, runtime, root, programs, recipe, ADDRESS), make)
 
 
 def checksum(path: Path) -> str:
@@ -62,8 +65,8 @@ def add_archives(files: Path, runtime: Path, programs: Mapping[str, list[Path]])
         pack(downloads[name], folders.get(name, ""), members)
     variables: dict[str, object] = {}
     for name, path in downloads.items():
-        variables[f"{name}_download_url"] = f"http://{ADDRESS}/files/{path.name}"
-        variables[f"{name}_{'archive' if name in ARCHIVE_CHECKSUM else 'binary'}_checksum"] = checksum(path)
+        url, digest = NAMED_OTHERWISE.get(name, (f"{name}_download_url", f"{name}_binary_checksum"))
+        variables |= {url: f"http://{ADDRESS}/files/{path.name}", digest: checksum(path)}
     return variables
 
 

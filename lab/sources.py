@@ -6,11 +6,12 @@ from pathlib import Path
 from lab import conda, golang
 from lab.cache import cached
 from lab.settings import FILES
-from lab.shell import run
+from lab.shell import LabError, run, say
 
 KUBERNETES = ("1.34.3", "1.33.4")  # the default, and one to upgrade from
 RUNC, CNI, COREDNS = "1.4.1", "1.3.0", "1.8.4"
 CONTAINERD, CRICTL, NERDCTL, ETCD = "2.2.3", "1.34.0", "2.2.2", "3.5.36"
+KUBE_BENCH_MODULE, KUBE_BENCH = "github.com/aquasecurity/kube-bench", "0.15.6"
 
 NODE_PACKAGES = "systemd,systemd-sysv,dbus,openssh-server,sudo,python3,procps,kmod,ca-certificates,less"
 # What Kubespray's system_packages role asks for on Debian 12
@@ -68,5 +69,9 @@ def go_programs() -> dict[str, list[Path]]:
         "nerdctl": golang.build("github.com/containerd/nerdctl/v2", NERDCTL, {"nerdctl": "./cmd/nerdctl"}, unbuildable),
         "etcd": [golang.build(f"go.etcd.io/etcd/{part}/v3", ETCD, {name: "."})[0] for name, part in etcd.items()],
     }
+    try:
+        programs["kube-bench"] = golang.build(KUBE_BENCH_MODULE, KUBE_BENCH, {"kube-bench": "."}, folders=["cfg"])
+    except LabError as error:
+        say(f"NO KUBE-BENCH, so compliance.yml cannot run in this lab: {error}")
     golang.drop_scratch()
     return programs
