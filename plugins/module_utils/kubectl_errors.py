@@ -11,6 +11,8 @@ from typing import Any
 class Cause(str, enum.Enum):
     NO_KUBECTL = "no_kubectl"
     KUBECONFIG = "bad_kubeconfig"
+    ENVIRONMENT = "environment"
+    PYTHON_CLIENT = "python_client"
     EXEC_PLUGIN = "exec_plugin"
     REFUSED = "refused"
     UNREACHABLE = "unreachable"
@@ -42,12 +44,17 @@ PASSING = frozenset(
 _ADVICE = {
     Cause.NO_KUBECTL: ("kubectl cannot be run", "Install it, or give its folder."),
     Cause.KUBECONFIG: ("The kubeconfig is unusable", "Correct it, or name another kubeconfig or context."),
+    Cause.ENVIRONMENT: ("An environment variable competes with the kubeconfig", "Unset it."),
+    Cause.PYTHON_CLIENT: (
+        "The Python client is unusable",
+        "Run `pip install --upgrade kubernetes` for that interpreter, or execute the tasks on the controller.",
+    ),
     Cause.EXEC_PLUGIN: ("The kubeconfig's credential plugin failed", "Run it by hand as this user on this host."),
     Cause.REFUSED: ("The connection was refused", "Check that the API server runs at that address."),
     Cause.UNREACHABLE: ("The server cannot be reached", "Check its name, the route and any proxy."),
     Cause.SILENT: ("The server did not answer in time", "Check firewalls, the load balancer and the server's load."),
     Cause.DROPPED: ("The connection was dropped", "Check the load balancer and its backends."),
-    Cause.WRONG_CA: ("The server's certificate is not signed by the kubeconfig's CA", "Use this cluster's kubeconfig."),
+    Cause.WRONG_CA: ("The kubeconfig trusts the wrong CA", "Use this cluster's kubeconfig."),
     Cause.EXPIRED_CERTIFICATE: ("A certificate has expired or is not yet valid", "Renew it, or correct the clock."),
     Cause.TLS: ("TLS failed", "Check that the address is the API server's, and is named in its certificate."),
     Cause.UNAUTHORIZED: ("The credentials were rejected (401)", "Use current credentials of this cluster."),
@@ -126,7 +133,7 @@ def classify(stderr: str) -> KubectlError:
     found = _STATUS_OBJECT.findall(stderr)
     if found:
         try:
-            return _from_status(json.loads(found[-1]))
+            return from_status(json.loads(found[-1]))
         except ValueError:
             pass
     if NO_SERVER_SCHEME in stderr:
@@ -142,7 +149,8 @@ def classify(stderr: str) -> KubectlError:
     return KubectlError(cause, message)
 
 
-def _from_status(status: dict[str, Any]) -> KubectlError:
+def from_status(status: dict[str, Any]) -> KubectlError:
+    """Explain an HTTP error, given as a Kubernetes Status."""
     code = int(status.get("code") or 0)
     details = status.get("details") or {}
     # client-go makes up a Status, marked like this, for an answer that carried none.
