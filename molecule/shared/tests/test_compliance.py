@@ -1,0 +1,64 @@
+"""The real kube-bench on the hardened cluster."""
+
+import base64
+import re
+from xml.etree import ElementTree
+
+import pytest
+
+
+@pytest.fixture(autouse=True)
+def scanner(cluster):
+    if "compliance_kube_bench_url" not in cluster.variables[cluster.nodes[0]]:
+        pytest.skip("NO KUBE-BENCH: CIS compliance was NOT measured. See 'In the lab' in docs/compliance.md")
+
+
+def results(report, status):
+    """Each (control, node) with this status."""
+    return {(c["id"], r["node"]) for c in report["controls"] for r in c["results"] if r["status"] == status}
+
+
+def test_every_scored_check_passes_and_nothing_stays_behind(cluster):
+    secrets = cluster.kubectl("get", "secrets", "--all-namespaces", "--output=name")
+    run = cluster.succeed("compliance", "-v")
+
+    report = cluster.report("compliance")
+    scored, additional, manual = (report["summary"][kind] for kind in ("scored", "additional", "manual"))
+    assert (scored["pass"], scored["total"]) == (65, 65)
+    assert (additional["pass"], additional["total"]) == (2, 2)
+    assert (manual["manual"], manual["total"]) == (66, 66)
+    assert {node for _, node in results(report, "pass")} == set(cluster.nodes)
+    assert all(r["evidence"] for c in report["controls"] for r in c["results"] if r["status"] == "pass")
+    junit = ElementTree.parse(cluster.artifacts / "compliance.xml").getroot()
+    assert (junit.get("failures"), junit.get("errors")) == ("0", "0")
+
+    assert cluster.kubectl("get", "secrets", "--all-namespaces", "--output=name") == secrets
+    for name in cluster.nodes:
+        find = "find /tmp /var/tmp /run /root /home -xdev -name 'sprayguard-compliance-*' -o -name 'kube-bench*'"
+        assert cluster.host(name).run(find).stdout == ""
+    config = cluster.host(cluster.control_planes[0]).file("/etc/kubernetes/ssl/secrets_encryption.yaml").content_string
+    key = re.search(r"secret: *(\S+)", config).group(1)
+    written = run.output + "".join(path.read_text() for path in cluster.artifacts.glob("compliance.*"))
+    leaked = key in written or base64.b64decode(key).decode("latin-1") in written
+    assert not leaked
+
+
+def test_planted_faults_fail_on_their_nodes_unless_waived(cluster):
+    worker, member = cluster.workers[0], cluster.etcd[-1]
+    planted = {worker: "/etc/kubernetes/kubelet-config.yaml", member: "/etc/etcd.env"}
+    modes = {name: cluster.host(name).file(path).mode for name, path in planted.items()}
+    waivers = '{"compliance_waivers": [{"id": "1.1.7", "reason": "Planted by a test"}]}'
+    try:
+        for name, path in planted.items():
+            cluster.host(name).check_output("chmod 644 %s", path)
+        run = cluster.playbook("compliance", "-e", waivers)
+    finally:
+        for name, path in planted.items():
+            cluster.host(name).check_output("chmod %s %s", f"{modes[name]:o}", path)
+
+    report = cluster.report("compliance")
+    assert run.code != 0
+    assert results(report, "fail") == {("4.1.9", worker)}
+    assert results(report, "waived") == {("1.1.7", member)}
+    assert "63 of 65" in run.output
+    assert "Planted by a test" in (cluster.artifacts / "compliance.html").read_text()

@@ -1,0 +1,11 @@
+---
+- name: Check the inventory
+  ansible.builtin.import_playbook: plays/inventory.yml
+
+- name: Check the cluster against the CIS benchmark
+  hosts: all
+  gather_facts: false
+  tags: always
+  roles:
+    - kubernetes_sigs.kubespray.kubespray_defaults
+    - sprayguard.core.compliance

@@ -1,0 +1,38 @@
+"""Checks a node's waivers and gets the scanner for its machine. See modules/compliance_prepare.py."""
+
+from __future__ import annotations
+
+from pathlib import Path
+from typing import Any
+
+from ansible import constants
+from ansible.errors import AnsibleActionFail
+from ansible_collections.sprayguard.core.plugins.plugin_utils.compliance import release, waivers
+from ansible_collections.sprayguard.core.plugins.plugin_utils.compliance.visit import Visit
+
+
+class ActionModule(Visit):
+    def run(self, tmp: None = None, task_vars: dict[str, Any] | None = None) -> dict[str, Any]:
+        assert task_vars is not None
+        options = self._task.args
+        try:
+            own = waivers.for_host(
+                options["waivers"] or [], task_vars["inventory_hostname"], task_vars["groups"]["all"]
+            )
+        except waivers.WaiverError as error:
+            raise AnsibleActionFail(f"{error}. Nothing was scanned.") from None
+        return {**super().run(tmp, task_vars), "waivers": own, "wants_proxy": options["wants_proxy"]}
+
+    def visit(self, task_vars: dict[str, Any]) -> dict[str, Any]:
+        answer = self._low_level_execute_command("uname -m", sudoable=False)
+        if answer["rc"] or not answer["stdout"].split():
+            return {"error": f"`uname -m` ended with status {answer['rc']}"}
+        url, checksum, binary = (str(self._task.args[name] or "") for name in ("url", "checksum", "binary"))
+        machine = answer["stdout"].split()[-1]
+        if not machine.replace("_", "").isalnum():
+            return {"error": "`uname -m` did not name a machine"}
+        try:
+            # Ansible removes this folder when the run ends.
+            return {"scanner": release.obtain(Path(constants.DEFAULT_LOCAL_TMP), machine, url, checksum, binary)}
+        except release.ReleaseError as error:
+            return {"error": str(error)}

@@ -1,0 +1,40 @@
+from __future__ import annotations
+
+DOCUMENTATION = r"""
+name: compliance_roles
+short_description: What each host of the cluster is, for the compliance role
+description: Internal to the role C(sprayguard.core.compliance). Covers hosts outside C(--limit) too.
+author: The Sprayguard authors
+positional: etcd_deployment_type
+options:
+  _input: {description: Ansible's C(groups)., type: dict, required: true}
+  etcd_deployment_type: {description: Kubespray's variable., type: str, required: true}
+"""
+
+RETURN = r"""
+_value:
+  description: For each host, which of control_plane, etcd and node it is. Whatever runs a kubelet is a node.
+  type: dict
+"""
+
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any
+
+
+def compliance_roles(groups: Mapping[str, Sequence[str]], etcd_deployment_type: str) -> dict[str, list[str]]:
+    control_planes = ("kube_control_plane", "kube-master")
+    groups_of = {
+        "control_plane": control_planes,
+        "etcd": control_planes if etcd_deployment_type == "kubeadm" else ("etcd",),
+        "node": (*control_planes, "kube_node", "kube-node", "calico_rr", "calico-rr", "k8s_cluster", "k8s-cluster"),
+    }
+    roles: dict[str, list[str]] = {}
+    for role, names in groups_of.items():
+        for host in dict.fromkeys(host for name in names for host in groups.get(name, [])):
+            roles.setdefault(host, []).append(role)
+    return roles
+
+
+class FilterModule:
+    def filters(self) -> dict[str, Callable[..., Any]]:
+        return {"compliance_roles": compliance_roles}

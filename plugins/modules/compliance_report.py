@@ -1,0 +1,31 @@
+#!/usr/bin/python
+from __future__ import annotations
+
+DOCUMENTATION = r"""
+module: compliance_report
+short_description: Judge the scans and write the reports, for the compliance role
+description:
+  - Internal to the role C(sprayguard.core.compliance). Runs on the controller, on what the role's tasks registered.
+  - Fails on an unwaived failure or unknown, and on a node that was not scanned.
+author: The Sprayguard authors
+options:
+  cluster: {description: The cluster's name., type: str, required: true}
+  roles: {description: The result of the filter C(compliance_roles)., type: dict, required: true}
+  host_etcd: {description: Whether etcd runs outside Kubernetes., type: bool, required: true}
+  folder: {description: Where to write the reports., type: path, required: true}
+attributes:
+  check_mode: {description: Runs as usual and writes the reports., support: full}
+"""
+
+EXAMPLES = r"""
+- name: Check compliance
+  ansible.builtin.import_role:
+    name: sprayguard.core.compliance
+"""
+
+RETURN = r"""
+msg:
+  description: The counts, and where the reports are.
+  type: str
+  returned: always
+"""

@@ -1,0 +1,87 @@
+#!/usr/bin/python
+from __future__ import annotations
+
+DOCUMENTATION = r"""
+module: compliance_scan
+short_description: Run kube-bench on a node, for the compliance role
+description:
+  - Internal to the role C(sprayguard.core.compliance). Copies the archive to the node, runs kube-bench from a private
+    folder and removes both.
+  - A node that cannot be scanned does not fail the task. It returns RV(error), and the report fails the run.
+author: The Sprayguard authors
+options:
+  archive: {description: The scanner's archive on the controller., type: path, required: true}
+  roles: {description: What it is., type: list, elements: str, choices: [control_plane, etcd, node], required: true}
+  paths: {description: Where Kubespray puts things on this node., type: dict, required: true}
+  policies: {description: Whether to run the checks of the whole cluster too., type: bool, required: true}
+  timeout: {description: Seconds for one run of the scanner., type: int, required: true}
+attributes:
+  check_mode: {description: Scans as usual., support: full}
+"""
+
+EXAMPLES = r"""
+- name: Check compliance
+  ansible.builtin.import_role:
+    name: sprayguard.core.compliance
+"""
+
+RETURN = r"""
+scan:
+  description: The scanner's version, its results by CIS number, and which programs and files it had to look at.
+  type: dict
+  returned: if the node was scanned
+error:
+  description: Why the node was not scanned.
+  type: str
+  returned: otherwise
+"""
+
+import os
+import tarfile
+import tempfile
+from typing import Any
+
+from ansible.module_utils.basic import AnsibleModule
+from ansible_collections.sprayguard.core.plugins.module_utils import bench_processes, bench_runner, bench_scan
+from ansible_collections.sprayguard.core.plugins.module_utils.bench_config import ScanError
+from ansible_collections.sprayguard.core.plugins.module_utils.observe_api import own_address
+
+
+def scan(options: dict[str, Any]) -> dict[str, Any]:
+    if os.geteuid():
+        raise ScanError("kube-bench needs root; pass -b or set ansible_become")
+    if not os.path.exists("/bin/ps"):
+        raise ScanError("kube-bench needs /bin/ps; install procps")
+    paths, timeout, processes = options["paths"], options["timeout"], bench_processes.running()
+    with bench_runner.unpacked(options["archive"], [tempfile.gettempdir(), "/var/tmp", "/run", "/root"]) as scanner:
+        found = bench_scan.scan(scanner, options["roles"], paths, processes, timeout)
+        if options["policies"] and "kube-apiserver" in processes:
+            # admin.conf names the first control plane, which may be down.
+            server = own_address(processes["kube-apiserver"].flags, 6443)
+            flags = [f"--kubeconfig={paths['config_dir']}/admin.conf", f"--server={server}", "--request-timeout=10s"]
+            scanner.use_kubectl(f"{paths['bin_dir']}/kubectl", *flags)
+            found["checks"].update(bench_scan.policies(scanner, paths, timeout))
+    return found
+
+
+def main() -> None:
+    module = AnsibleModule(
+        argument_spec={
+            "archive": {"type": "path", "required": True},
+            "roles": {"type": "list", "elements": "str", "choices": list(bench_scan.TARGETS_OF), "required": True},
+            "paths": {"type": "dict", "required": True},
+            "policies": {"type": "bool", "required": True},
+            "timeout": {"type": "int", "required": True},
+        },
+        supports_check_mode=True,
+    )
+    try:
+        with bench_runner.exit_on_signals():
+            found = scan(module.params)
+    except (ScanError, OSError, tarfile.TarError) as error:
+        module.exit_json(changed=False, error=str(error))
+    module.exit_json(changed=False, scan=found)
+
+
+if __name__ == "__main__":
+    main()

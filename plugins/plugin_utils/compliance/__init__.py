@@ -1,0 +1,1 @@
+"""Turns what kube-bench and our probes saw into one verdict and its reports."""

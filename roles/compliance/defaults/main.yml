@@ -1,0 +1,6 @@
+---
+compliance_waivers: []
+compliance_kube_bench_url: ""
+compliance_kube_bench_checksum: ""
+compliance_kube_bench_binary: ""
+compliance_timeout: 120

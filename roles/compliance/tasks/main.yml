@@ -1,0 +1,56 @@
+---
+- name: Work out what each host is
+  ansible.builtin.set_fact:
+    _compliance_roles: "{{ groups | sprayguard.core.compliance_roles(etcd_deployment_type) }}"
+  run_once: true  # noqa run-once[task]
+
+- name: Get kube-bench onto the controller
+  sprayguard.core.compliance_prepare:
+    url: "{{ compliance_kube_bench_url }}"
+    checksum: "{{ compliance_kube_bench_checksum }}"
+    binary: "{{ compliance_kube_bench_binary }}"
+    waivers: "{{ compliance_waivers }}"
+    wants_proxy: "{{ kube_proxy_deployed }}"
+  vars:
+    ansible_timeout: 20
+  when: _compliance_own_roles | length > 0
+  any_errors_fatal: true
+  register: _compliance_prepared
+
+- name: Run kube-bench
+  sprayguard.core.compliance_scan:
+    archive: "{{ _compliance_prepared.scanner.path }}"
+    roles: "{{ _compliance_own_roles }}"
+    paths: "{{ _compliance_paths }}"
+    policies: "{{ 'control_plane' in _compliance_own_roles and inventory_hostname == _compliance_first_prepared }}"
+    timeout: "{{ compliance_timeout }}"
+  when: _compliance_prepared.scanner is defined
+  register: _compliance_scanned
+
+- name: See that the audit log gets entries
+  sprayguard.core.compliance_probe:
+    api:
+      bin_dir: "{{ bin_dir }}"
+      kubeconfig: "{{ kube_config_dir }}/admin.conf"
+      sample: "{{ inventory_hostname == _compliance_first_running }}"
+  when: _compliance_scanned.scan is defined and 'control_plane' in _compliance_own_roles
+  register: _compliance_api
+
+- name: See that Secrets are ciphertext in etcd
+  sprayguard.core.compliance_probe:
+    etcd:
+      bin_dir: "{{ bin_dir }}"
+      endpoint: "{{ _compliance_etcd_url }}"
+      tls: "{{ _compliance_etcd_tls }}"
+      prefix: "{{ _compliance_storage.prefix | default('/registry') }}"
+      revision: "{{ _compliance_storage.revision | default(0) }}"
+  when: _compliance_scanned.scan is defined and 'etcd' in _compliance_own_roles
+  register: _compliance_etcd
+
+- name: Judge, and write the reports
+  sprayguard.core.compliance_report:
+    cluster: "{{ cluster_name }}"
+    roles: "{{ _compliance_roles }}"
+    host_etcd: "{{ _compliance_host_etcd }}"
+    folder: "{{ artifacts_dir | default(inventory_dir ~ '/artifacts') }}"
+  run_once: true  # noqa run-once[task]

@@ -1,0 +1,37 @@
+---
+_compliance_own_roles: "{{ _compliance_roles[inventory_hostname] | default([]) }}"
+_compliance_host_etcd: "{{ etcd_deployment_type != 'kubeadm' }}"
+_compliance_control_planes: "{{ groups.kube_control_plane | default([]) | intersect(ansible_play_hosts) | sort }}"
+
+_compliance_paths:
+  bin_dir: "{{ bin_dir }}"
+  config_dir: "{{ kube_config_dir }}"
+  cert_dir: "{{ kube_cert_dir }}"
+  manifests: "{{ kube_manifest_dir }}"
+  ca: "{{ kube_cert_dir }}/ca.crt"
+  etcd_config: "{{ '/etc/etcd.env' if _compliance_host_etcd else kube_manifest_dir ~ '/etcd.yaml' }}"
+  etcd_data: "{{ etcd_data_dir }}"
+  kubelet_service: /etc/systemd/system/kubelet.service
+  kubelet_config: "{{ kube_config_dir }}/kubelet-config.yaml"
+  kubelet_kubeconfig: "{{ kube_config_dir }}/kubelet.conf"
+
+# One control plane speaks for the cluster: the first that has come this far.
+_compliance_first_prepared: >-
+  {{ _compliance_control_planes | map('extract', hostvars) | selectattr('_compliance_prepared.scanner', 'defined')
+     | map(attribute='inventory_hostname') | first | default('') }}
+_compliance_first_running: >-
+  {{ _compliance_control_planes | map('extract', hostvars) | selectattr('_compliance_scanned.scan', 'defined')
+     | selectattr('_compliance_scanned.scan.running', 'contains', 'kube-apiserver')
+     | map(attribute='inventory_hostname') | first | default('') }}
+_compliance_storage: "{{ hostvars[_compliance_first_running]._compliance_api.storage | default({}) }}"
+
+_compliance_etcd_url: https://127.0.0.1:2379
+_compliance_etcd_tls: "{{ _compliance_host_etcd_tls if _compliance_host_etcd else _compliance_kubeadm_etcd_tls }}"
+_compliance_kubeadm_etcd_tls:
+  cacert: "{{ kube_cert_dir }}/etcd/ca.crt"
+  cert: "{{ kube_cert_dir }}/etcd/server.crt"
+  key: "{{ kube_cert_dir }}/etcd/server.key"
+_compliance_host_etcd_tls:
+  cacert: "{{ etcd_cert_dir }}/ca.pem"
+  cert: "{{ etcd_cert_dir }}/admin-{{ inventory_hostname }}.pem"
+  key: "{{ etcd_cert_dir }}/admin-{{ inventory_hostname }}-key.pem"
