@@ -1,0 +1,16 @@
+---
+# Under every --tags: a kubelet that Kubespray has just configured serves nothing until this has run.
+- name: Approve the kubelets' serving certificates
+  hosts: k8s_cluster
+  gather_facts: false
+  tags: always
+  roles:
+    - kubernetes_sigs.kubespray.kubespray_defaults
+  tasks:
+    - name: Approve requests that match the inventory
+      ansible.builtin.include_role:
+        name: sprayguard.core.kubelet_certificates
+      when:
+        - hardening_profile | default('none') | lower | trim == 'cis'
+        - kubelet_rotate_server_certificates | bool
+        - not kubelet_csr_approver_enabled | default(false) | bool

@@ -1,0 +1,18 @@
+---
+# The part of the profile that Kubespray has no variable for. Needs plays/profile.yml, and comes after Kubespray.
+# A host that does not answer is for verify to report.
+- name: Harden the nodes' files and etcd
+  hosts: k8s_cluster:etcd
+  gather_facts: false
+  ignore_unreachable: true
+  tags: hardening
+  roles:
+    - kubernetes_sigs.kubespray.kubespray_defaults
+  tasks:
+    - name: Set owners and modes, and take root away from etcd
+      ansible.builtin.include_role:
+        name: sprayguard.core.hardening_nodes
+      when: hardening_profile | default('none') | lower | trim == 'cis'
+
+- name: Approve the kubelets' serving certificates
+  ansible.builtin.import_playbook: kubelet_certificates.yml

@@ -1,0 +1,4 @@
+---
+hardening_nodes_etcd_unprivileged: true
+hardening_nodes_etcd_timeout: 90
+hardening_nodes_root: /

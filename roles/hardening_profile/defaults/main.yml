@@ -1,0 +1,3 @@
+---
+hardening_profile_kubelet_addresses: []
+hardening_profile_connect_timeout: 15
