@@ -1,0 +1,73 @@
+"""One node's step in a rolling change: check the others, write, restart, wait, and undo if it does not come up."""
+
+from __future__ import annotations
+
+import functools
+import time
+from dataclasses import dataclass
+from typing import Collection, Sequence
+
+from ansible_collections.sprayguard.core.plugins.module_utils.rollout_components import (
+    STEADY_SECONDS,
+    Components,
+    persist,
+)
+from ansible_collections.sprayguard.core.plugins.module_utils.rollout_journal import Journal, RolloutError, read
+
+
+@dataclass(frozen=True)
+class File:
+    path: str
+    content: str
+    component: str = ""  # what reads it when it starts
+    watched: bool = False  # the kubelet sees the change, and restarts the component by itself
+
+
+class Rollout:
+    def __init__(self, files: Sequence[File], journal: Journal, components: Components, timeout: float) -> None:
+        self.changes = [file for file in files if read(file.path) != file.content]
+        self.restart = ({file.component for file in self.changes} | journal.restart) - {""}
+        self.journal = journal
+        self.components = components
+        self.timeout = timeout
+
+    @property
+    def needed(self) -> bool:
+        return bool(self.changes or self.restart)
+
+    def run(self, other_servers: Sequence[str]) -> None:
+        for server in other_servers if self.restart else ():
+            try:
+                persist(functools.partial(self.components.require_ready, server), min(self.timeout, 60))
+            except RolloutError as error:
+                raise RolloutError(
+                    f"The API server at {server} is not ready, so this node was left as it is: {error}. "
+                    "Mend that one, then run this again."
+                ) from None
+        # A manifest comes last, when all that it names is in place.
+        ordered = sorted(self.changes, key=lambda file: file.watched)
+        since = time.time()
+        try:
+            self.journal.apply({file.path: file.content for file in ordered}, self.restart)
+            self._take_up(self.restart - {file.component for file in ordered if file.watched}, since)
+        except (RolloutError, OSError) as error:
+            raise RolloutError(self._undo(str(error))) from None
+        self.journal.close()
+
+    def _take_up(self, by_hand: Collection[str], since: float) -> None:
+        for name in sorted(by_hand):
+            persist(functools.partial(self.components.restart, name), 30)
+        persist(functools.partial(self.components.require_up, self.restart, since), self.timeout, STEADY_SECONDS)
+
+    def _undo(self, cause: str) -> str:
+        logs = {name: self.components.last_words(name).strip() for name in sorted(self.restart)}
+        story = f"It did not come up with the new settings: {cause}."
+        story += "".join(f" The log of {name} ends: {log}" for name, log in logs.items() if log)
+        since = time.time()
+        self.journal.undo()
+        try:
+            self._take_up(self.restart, since)
+        except RolloutError as error:
+            return f"{story} The old files are back, but it is still not up: {error}. Mend it, then run this again."
+        self.journal.close()
+        return f"{story} The old files are back, and it is healthy. Correct the inventory, then run this again."

@@ -1,0 +1,128 @@
+"""Restarting a node's components, and telling whether they came up."""
+
+from __future__ import annotations
+
+import http.client
+import json
+import os
+import re
+import subprocess
+import time
+from dataclasses import dataclass
+from typing import Any, Callable, Collection
+
+from ansible_collections.sprayguard.core.plugins.module_utils.kubectl import Kubectl, KubectlError
+from ansible_collections.sprayguard.core.plugins.module_utils.rollout_journal import RolloutError, read
+
+KUBELET = "kubelet"
+STEADY_SECONDS = 3
+
+
+def run(*command: str) -> str:
+    try:
+        done = subprocess.run(command, capture_output=True, text=True, timeout=120, check=False)
+    except (OSError, subprocess.TimeoutExpired) as error:
+        raise RolloutError(str(error)) from None
+    if done.returncode:
+        raise RolloutError(f"`{' '.join(command)}` failed: {done.stderr.strip()[-500:]}")
+    return done.stdout
+
+
+def persist(attempt: Callable[[], object], seconds: float, steady: float = 0) -> None:
+    """Repeat `attempt` until it has succeeded for `steady` seconds on end. At the deadline, raise its last failure."""
+    deadline, good_since = time.monotonic() + seconds, None
+    while True:
+        try:
+            attempt()
+        except (RolloutError, KubectlError) as error:
+            good_since = None
+            if time.monotonic() > deadline:
+                raise RolloutError(str(error)) from None
+        else:
+            good_since = good_since or time.monotonic()
+            if time.monotonic() - good_since >= steady:
+                return
+        time.sleep(1)
+
+
+@dataclass
+class Components:
+    node: str
+    bin_dir: str
+    config_dir: str
+    server: str  # this node's own API server
+    kubelet_health: str  # address:port
+
+    def kubectl(self, server: str) -> Kubectl:
+        binary, kubeconfig = os.path.join(self.bin_dir, "kubectl"), os.path.join(self.config_dir, "admin.conf")
+        return Kubectl(binary, kubeconfig, server=server, timeout=10, attempts=1)
+
+    def crictl(self, *args: str) -> str:
+        return run(os.path.join(self.bin_dir, "crictl"), "--timeout=60s", *args)
+
+    def containers(self, name: str, *args: str) -> list[dict[str, Any]]:
+        """This node's containers of a static pod, the newest first."""
+        listed = self.crictl("ps", f"--label=io.kubernetes.pod.name={name}-{self.node}", "--output=json", *args)
+        return [item for item in json.loads(listed)["containers"] if item["metadata"]["name"] == name]
+
+    def restart(self, name: str) -> None:
+        if name == KUBELET:
+            run("systemctl", "daemon-reload")
+            run("systemctl", "restart", KUBELET)
+            return
+        for container in self.containers(name):
+            self.crictl("stop", "--timeout=10", container["id"])
+        # Without its old sandbox, the kubelet starts it again with no back-off.
+        for pod in self.crictl("pods", f"--label=io.kubernetes.pod.name={name}-{self.node}", "--quiet").split():
+            self.crictl("rmp", "--force", pod)
+
+    def require_ready(self, server: str) -> None:
+        if self.kubectl(server).raw("/readyz").strip() != "ok":
+            raise RolloutError(f"{server}/readyz does not say ok")
+
+    def require_up(self, names: Collection[str], since: float) -> None:
+        """Each was started after `since`, and is ready."""
+        for name in sorted(names):
+            if name == KUBELET:
+                self._require_kubelet()
+            else:
+                self._require_pod(name, since)
+
+    def _require_pod(self, name: str, since: float) -> None:
+        running = [item["id"] for item in self.containers(name) if int(item["createdAt"]) / 1e9 >= since]
+        if not running:
+            raise RolloutError(f"no new {name} is running")
+        self.require_ready(self.server)
+        pod = self.kubectl(self.server).get(f"/api/v1/namespaces/kube-system/pods/{name}-{self.node}")
+        statuses = pod["status"].get("containerStatuses", [])
+        if not any(status["ready"] and status.get("containerID", "").endswith(running[0]) for status in statuses):
+            raise RolloutError(f"{name} is running, but not ready")
+
+    def _require_kubelet(self) -> None:
+        connection = http.client.HTTPConnection(self.kubelet_health, timeout=5)
+        try:
+            connection.request("GET", "/healthz")
+            if connection.getresponse().status != http.client.OK:
+                raise RolloutError("the kubelet says that it is not healthy")
+        except (OSError, http.client.HTTPException) as error:
+            raise RolloutError(f"the kubelet does not answer at {self.kubelet_health}: {error}") from None
+        finally:
+            connection.close()
+        # A kubelet that its address filter cuts off still calls itself healthy, and a worker has no kubectl.
+        found = re.search(r"server: \S+:(\d+)", read(os.path.join(self.config_dir, "kubelet.conf")) or "")
+        port = found.group(1) if found else "443"
+        pid = run("systemctl", "show", "--property=MainPID", "--value", KUBELET).strip()
+        if f"pid={pid}," not in run("ss", "-tnp", "state", "established", f"dport = :{port}"):
+            raise RolloutError("the kubelet has no connection to the API server")
+
+    def last_words(self, name: str) -> str:
+        """The end of a component's log, to say why it is not up."""
+        try:
+            if name == KUBELET:
+                return run("journalctl", "--unit=kubelet", "--lines=40", "--output=cat", "--priority=0..6")[-600:]
+            containers = self.containers(name, "--all")
+            if not containers or containers[0]["state"] != "CONTAINER_EXITED":
+                return ""
+            return (read(json.loads(self.crictl("inspect", containers[0]["id"]))["status"]["logPath"]) or "")[-600:]
+        except RolloutError:
+            return ""

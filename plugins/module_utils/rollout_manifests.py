@@ -1,0 +1,58 @@
+"""The static pod manifests that kubeadm makes of a configuration, and how they differ from a node's own."""
+
+from __future__ import annotations
+
+import glob
+import os
+import re
+import subprocess
+import tempfile
+
+from ansible_collections.sprayguard.core.plugins.module_utils.private_file import write_private
+from ansible_collections.sprayguard.core.plugins.module_utils.rollout_journal import RolloutError, read
+
+COMPONENTS = ("kube-apiserver", "kube-controller-manager", "kube-scheduler")
+
+
+def generate(kubeadm: str, config: str, scratch: str) -> dict[str, str]:
+    """Return each component's manifest. Writes only below `scratch`."""
+    with tempfile.TemporaryDirectory(dir=scratch) as folder:
+        path = os.path.join(folder, "kubeadm-config.yaml")
+        write_private(path, config)
+        done = subprocess.run(
+            [kubeadm, "init", "phase", "control-plane", "all", "--dry-run", f"--config={path}"],
+            env={**os.environ, "KUBEADM_INIT_DRYRUN_DIR": folder},
+            capture_output=True,
+            text=True,
+            timeout=120,
+            check=False,
+        )
+        found = {name: glob.glob(f"{glob.escape(folder)}/**/{name}.yaml", recursive=True) for name in COMPONENTS}
+        if done.returncode or not all(found.values()):
+            raise RolloutError(f"kubeadm refuses the inventory's settings. Correct them: {done.stderr.strip()[-1500:]}")
+        return {name: read(paths[0]) or "" for name, paths in found.items()}
+
+
+def image(manifest: str) -> str:
+    found = re.search(r"^\s+image: (\S+)", manifest, re.MULTILINE)
+    return found.group(1) if found else ""
+
+
+def flags(manifest: str) -> list[str]:
+    return re.findall(r"""^\s+- ["']?(--.*?)["']?\s*$""", manifest, re.MULTILINE)
+
+
+def flag_changes(old: str, new: str) -> list[str]:
+    before, after = flags(old), flags(new)
+    return [f"- {flag}" for flag in before if flag not in after] + [f"+ {flag}" for flag in after if flag not in before]
+
+
+def require_same_image(path: str, old: str | None, new: str) -> None:
+    """New flags are ours to apply. A new version needs Kubespray's whole upgrade."""
+    if old is None:
+        raise RolloutError(f"{path} does not exist, so this is not a control plane yet. Run cluster.yml first.")
+    if image(old) != image(new):
+        raise RolloutError(
+            f"{path} runs {image(old)}, but the inventory asks for {image(new)}. Set kube_version and "
+            "kube_image_repo to what runs now, or run upgrade_cluster.yml first."
+        )

@@ -1,0 +1,76 @@
+from __future__ import annotations
+
+DOCUMENTATION = """
+module: pod_security_preview
+short_description: List the workloads that a default Pod Security level would reject
+description:
+  - Changes nothing. Internal to Sprayguard's roles. Supports check mode.
+author: Sprayguard contributors
+options:
+  level: {description: The level to enforce., type: str, required: true, choices: [privileged, baseline, restricted]}
+  exempt_namespaces: {description: Namespaces that are exempt., type: list, elements: str, default: []}
+  exempt_runtime_classes: {description: Runtime classes that are exempt., type: list, elements: str, default: []}
+  kubectl: {description: The program., type: path, required: true}
+  kubeconfig: {description: An administrator's kubeconfig., type: path, required: true}
+  servers: {description: API servers' URLs. The first to answer is used., type: list, elements: str, required: true}
+"""
+
+EXAMPLES = """
+- name: See what the restricted level would reject
+  sprayguard.core.pod_security_preview:
+    level: restricted
+    kubectl: /usr/local/bin/kubectl
+    kubeconfig: /etc/kubernetes/admin.conf
+    servers: [https://127.0.0.1:6443]
+"""
+
+RETURN = """
+rejected:
+  description: For each NAMESPACE/KIND/NAME, the rules that it breaks.
+  returned: success
+  type: dict
+"""
+
+from ansible.module_utils.basic import AnsibleModule
+from ansible_collections.sprayguard.core.plugins.module_utils.kubectl import Kubectl, KubectlError
+from ansible_collections.sprayguard.core.plugins.module_utils.pod_security import rejected
+
+KINDS = {
+    "/api/v1": ("Pod", "ReplicationController"),
+    "/apis/apps/v1": ("Deployment", "ReplicaSet", "StatefulSet", "DaemonSet"),
+    "/apis/batch/v1": ("CronJob", "Job"),
+}
+ARGUMENTS = {
+    "level": {"type": "str", "required": True, "choices": ["privileged", "baseline", "restricted"]},
+    "exempt_namespaces": {"type": "list", "elements": "str", "default": []},
+    "exempt_runtime_classes": {"type": "list", "elements": "str", "default": []},
+    "kubectl": {"type": "path", "required": True},
+    "kubeconfig": {"type": "path", "required": True},
+    "servers": {"type": "list", "elements": "str", "required": True},
+}
+
+
+def main() -> None:
+    module = AnsibleModule(ARGUMENTS, supports_check_mode=True)
+    params = module.params
+    faults = []
+    for server in params["servers"]:
+        kubectl = Kubectl(params["kubectl"], params["kubeconfig"], server=server, timeout=300)
+        try:
+            namespaces = kubectl.items("/api/v1/namespaces")
+            items = [
+                {**item, "kind": kind}
+                for group, kinds in KINDS.items()
+                for kind in kinds
+                for item in kubectl.items(f"{group}/{kind.lower()}s")
+            ]
+        except KubectlError as error:
+            faults.append(f"{server}: {error}")
+            continue
+        exempt = params["exempt_namespaces"], params["exempt_runtime_classes"]
+        module.exit_json(changed=False, rejected=rejected(items, namespaces, params["level"], *exempt))
+    module.fail_json(msg="No API server listed the workloads. " + "; ".join(faults))
+
+
+if __name__ == "__main__":
+    main()

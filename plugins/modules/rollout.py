@@ -1,0 +1,129 @@
+from __future__ import annotations
+
+DOCUMENTATION = """
+module: rollout
+short_description: Change the configuration of a node's components, and put it back if they do not come up
+description:
+  - Writes the files that differ, restarts what reads them, and waits until that is ready.
+  - Does nothing unless the other API servers are ready. Finishes a change that an earlier run left half done.
+  - Internal to Sprayguard's roles. Supports check mode.
+author: Sprayguard contributors
+options:
+  name:
+    description: Names the record, on the node, of an unfinished change.
+    type: str
+    required: true
+  files:
+    description: The wanted files.
+    type: list
+    elements: dict
+    required: true
+    suboptions:
+      path: {description: Where it belongs., type: path, required: true}
+      content: {description: Its text. A file with none is left alone., type: str, required: true}
+      component:
+        description: What to restart when it changes. For C(kubeadm), the control plane's manifests are made from it.
+        type: str
+        required: true
+        choices: [kubelet, kube-apiserver, kube-scheduler, kubeadm]
+  node: {description: The node's name in Kubernetes., type: str, required: true}
+  bin_dir: {description: "The folder of kubeadm, kubectl and crictl.", type: path, required: true}
+  config_dir: {description: Kubernetes' configuration folder., type: path, required: true}
+  manifest_dir: {description: The folder of the static pods., type: path, required: true}
+  server: {description: The URL of this node's API server., type: str, default: ""}
+  other_servers: {description: The URLs of the other API servers., type: list, elements: str, default: []}
+  kubelet_health: {description: Where the kubelet tells its health., type: str, default: "127.0.0.1:10248"}
+  timeout: {description: Seconds that the components get to come up., type: int, default: 300}
+"""
+
+EXAMPLES = """
+- name: Give the kubelet a new configuration
+  sprayguard.core.rollout:
+    name: kubelet
+    files: [{path: /etc/kubernetes/kubelet-config.yaml, content: "{{ config }}", component: kubelet}]
+    node: "{{ inventory_hostname }}"
+    bin_dir: /usr/local/bin
+    config_dir: /etc/kubernetes
+    manifest_dir: /etc/kubernetes/manifests
+"""
+
+RETURN = """
+changes:
+  description: For each path that differs, the flags that it loses and gains.
+  returned: success
+  type: dict
+restart:
+  description: The components that are restarted.
+  returned: success
+  type: list
+  elements: str
+"""
+
+import os
+from typing import Any
+
+from ansible.module_utils.basic import AnsibleModule
+from ansible_collections.sprayguard.core.plugins.module_utils import rollout_manifests as manifests
+from ansible_collections.sprayguard.core.plugins.module_utils.rollout import File, Rollout
+from ansible_collections.sprayguard.core.plugins.module_utils.rollout_components import Components
+from ansible_collections.sprayguard.core.plugins.module_utils.rollout_journal import Journal, RolloutError, read
+
+FILE = {
+    "path": {"type": "path", "required": True},
+    "content": {"type": "str", "required": True, "no_log": True},
+    "component": {
+        "type": "str",
+        "required": True,
+        "choices": ["kubelet", "kube-apiserver", "kube-scheduler", "kubeadm"],
+    },
+}
+ARGUMENTS = {
+    "name": {"type": "str", "required": True},
+    "files": {"type": "list", "elements": "dict", "required": True, "options": FILE},
+    "node": {"type": "str", "required": True},
+    "bin_dir": {"type": "path", "required": True},
+    "config_dir": {"type": "path", "required": True},
+    "manifest_dir": {"type": "path", "required": True},
+    "server": {"type": "str", "default": ""},
+    "other_servers": {"type": "list", "elements": "str", "default": []},
+    "kubelet_health": {"type": "str", "default": "127.0.0.1:10248"},
+    "timeout": {"type": "int", "default": 300},
+}
+
+
+def wanted_files(params: dict[str, Any], scratch: str) -> list[File]:
+    files = []
+    for file in (File(**item) for item in params["files"] if item["content"]):
+        if file.component != "kubeadm":
+            files.append(file)
+            continue
+        files.append(File(file.path, file.content))
+        for name, text in manifests.generate(os.path.join(params["bin_dir"], "kubeadm"), file.content, scratch).items():
+            path = os.path.join(params["manifest_dir"], f"{name}.yaml")
+            manifests.require_same_image(path, read(path), text)
+            files.append(File(path, text, name, watched=True))
+    return files
+
+
+def main() -> None:
+    module = AnsibleModule(ARGUMENTS, supports_check_mode=True)
+    params = module.params
+    components = Components(*(params[key] for key in ("node", "bin_dir", "config_dir", "server", "kubelet_health")))
+    try:
+        if not os.path.exists(os.path.join(params["config_dir"], "kubelet.conf")):
+            raise RolloutError("This node has not joined the cluster. Take it out of the inventory until this is done.")
+        journal = Journal(os.path.join(params["config_dir"], "sprayguard", f"rollout-{params['name']}.json"))
+        rollout = Rollout(wanted_files(params, module.tmpdir), journal, components, params["timeout"])
+        changes = {
+            file.path: manifests.flag_changes(read(file.path) or "", file.content) if file.watched else []
+            for file in rollout.changes
+        }
+        if rollout.needed and not module.check_mode:
+            rollout.run(params["other_servers"])
+    except (RolloutError, OSError) as error:
+        module.fail_json(msg=f"{params['node']}: {error}")
+    module.exit_json(changed=rollout.needed, changes=changes, restart=sorted(rollout.restart))
+
+
+if __name__ == "__main__":
+    main()
