@@ -3,5 +3,8 @@
 - name: Check the inventory
   ansible.builtin.import_playbook: plays/inventory.yml
 
+- name: Apply the hardening profile's variables
+  ansible.builtin.import_playbook: plays/profile.yml
+
 - name: Read, resolve and pin the cluster's keys
   ansible.builtin.import_playbook: plays/credentials.yml

@@ -1,2 +1,3 @@
 ---
 # What the end-to-end deploy adds to the sample inventory
+kubernetes_tasks: ../../examples/team_namespace.yml

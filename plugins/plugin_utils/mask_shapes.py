@@ -25,7 +25,8 @@ _SECRET_NAME = re.compile(rf"{_NAME}$", re.I)
 _HARMLESS_NAME = re.compile(r"(?:tls|pull)[_-]?secret$|ask_\w*pass$", re.I)
 _HARMLESS_VALUE = re.compile(
     r"(?i:false|absent|present|always|on_create|(?:not )?defined|undefined|required|optional)$"
-    r"|sha256:|<masked |__omit_place_holder__|VALUE_SPECIFIED_IN_|NOT_LOGGING_|VARIABLE IS NOT|\*+$|\$[{(]?[A-Z_]+[})]?$"
+    r"|sha256:|<masked |__omit_place_holder__|VALUE_SPECIFIED_IN_|NOT_LOGGING_|VARIABLE IS NOT"
+    r"|\*+$|\$[{(]?[A-Z_]+[})]?$"
     r"|[~.]?(?:/[\w.@-]+){2,}/?$|.*\{[{%]"
 )
 

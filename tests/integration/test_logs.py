@@ -1,13 +1,19 @@
 """The callback, under the real ansible-playbook."""
 
+import os
 import shlex
+import shutil
 import signal
+import textwrap
 
 import pytest
+import yaml
+from ansible.parsing.vault import VaultLib, VaultSecret
+from ansible_collections.sprayguard.core.plugins.module_utils.fingerprint import fingerprint
 
 from tests.support import pki
-from tests.support.controller import LOCAL
-from tests.support.paths import ROOT
+from tests.support.controller import LOCAL, MITOGEN
+from tests.support.paths import KUBESPRAY, ROOT
 from tests.support.secrets import archive, b64, join_token, leaked, text
 
 
@@ -52,6 +58,7 @@ def noisy_run(controller, *args, env=None, masked=True):
     [
         ("-v", {"ANSIBLE_FORCE_COLOR": "1"}),
         ("-vvvv", {"ANSIBLE_CALLBACK_RESULT_FORMAT": "yaml"}),
+        ("-vvvv", MITOGEN),
         ("-v", {"ANSIBLE_STDOUT_CALLBACK": "ansible.posix.json", "ANSIBLE_LOG_VERBOSITY": "4"}),
     ],
 )
@@ -97,3 +104,36 @@ def test_so_does_an_interrupted_one(controller, number, code):
         process.send_signal(number)
         assert process.wait(timeout=120) == code
         assert any("cleanup.yml -i" in line for line in process.stdout)
+
+
+@pytest.mark.kubespray
+def test_kubesprays_own_encryption_tasks_print_no_key(controller):
+    role, key = KUBESPRAY / "roles/kubernetes/control-plane", text(32)
+    tasks = yaml.safe_load((role / "tasks/encrypt-at-rest.yml").read_text())
+    tasks[-1]["template"] |= {"src": str(role / "templates/secrets_encryption.yaml.j2"), "owner": str(os.getuid())}
+    defaults = yaml.safe_load((role / "defaults/main/main.yml").read_text())
+    settings = {name: value for name, value in defaults.items() if "encrypt" in name}
+    settings |= {"kube_cert_dir": str(controller.folder), "kube_cert_group": str(os.getgid())}
+    controller.write("kube_encrypt_token.creds", key)
+    hosts = inventory(controller, **settings, credentials_dir=str(controller.folder))
+    run = controller.run(playbook(controller, tasks * 2), "-i", hosts, "-v", "--diff")
+    assert run.code == 0, run.output
+    assert b64(key) in (controller.folder / "secrets_encryption.yaml").read_text()
+    assert f"secret: <masked {fingerprint(key)}>" in run.output
+    assert not leaked(run.output, [key])
+
+
+def test_an_installed_collection_masks_too_even_values_from_the_vault(controller):
+    collection = controller.folder / "installed/ansible_collections/sprayguard/core"
+    for part in ("plugins", "playbooks/callback_plugins"):
+        shutil.copytree(ROOT / part, collection / part)
+    password, vault = text(20), controller.write("vault.txt", text(12))
+    sealed = VaultLib().encrypt(password, VaultSecret(vault.read_bytes())).decode()
+    extra = controller.write("extra.yml", "cinder_password: !vault |\n" + textwrap.indent(sealed, "  "))
+    playbook(controller, [{"fail": {"msg": "with {{ cinder_password }}"}}]).rename(collection / "playbooks/scale.yml")
+    env = {"ANSIBLE_COLLECTIONS_PATH": str(controller.folder / "installed")}
+    args = ("-i", inventory(controller), "-e", f"@{extra}", "--vault-id", vault)
+    run = controller.run("sprayguard.core.scale", *args, env=env)
+    assert f"with <masked {fingerprint(password)}>" in run.output
+    assert run.output.endswith(f"--vault-id {vault} -e @{extra}\n")
+    assert f"{collection}/playbooks/cleanup.yml" in run.output

@@ -2,5 +2,6 @@
 # Any of Kubespray's variables can go here; kubespray/inventory/sample/group_vars describes them.
 cluster_name: cluster.local
 
-# Encrypt Secrets in etcd. The key is made on the first run, and read from the control planes from then on.
-kube_encrypt_secret_data: true
+# The CIS benchmark's settings, encryption at rest, audit logging and Pod Security; see docs/hardening.md.
+# A Kubespray variable that you set yourself wins over the profile.
+hardening_profile: cis

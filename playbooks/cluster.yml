@@ -1,0 +1,25 @@
+---
+# Deploys a cluster, or brings one in line with the inventory.
+- name: Preflight
+  ansible.builtin.import_playbook: preflight.yml
+
+- name: Check the settings for your own Kubernetes tasks
+  ansible.builtin.import_playbook: plays/kubernetes_tasks_preflight.yml
+
+- name: Prepare for the scrub
+  ansible.builtin.import_playbook: plays/scrub_begin.yml
+
+- name: Run Kubespray's cluster.yml
+  ansible.builtin.import_playbook: "{{ lookup('sprayguard.core.kubespray_playbook', 'cluster') }}"
+
+- name: Finish the hardening profile
+  ansible.builtin.import_playbook: plays/profile_nodes.yml
+
+- name: Run your own Kubernetes tasks
+  ansible.builtin.import_playbook: plays/kubernetes_tasks.yml
+
+- name: Revoke, scrub and audit
+  ansible.builtin.import_playbook: plays/sweep.yml
+
+- name: Verify the cluster
+  ansible.builtin.import_playbook: plays/verify.yml

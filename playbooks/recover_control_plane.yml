@@ -1,0 +1,22 @@
+---
+# Replaces the hosts in broken_etcd and broken_kube_control_plane.
+- name: Preflight
+  ansible.builtin.import_playbook: preflight.yml
+
+- name: Check that etcd can be recovered
+  ansible.builtin.import_playbook: plays/recovery.yml
+
+- name: Prepare for the scrub
+  ansible.builtin.import_playbook: plays/scrub_begin.yml
+
+- name: Run Kubespray's recover_control_plane.yml
+  ansible.builtin.import_playbook: "{{ lookup('sprayguard.core.kubespray_playbook', 'recover_control_plane') }}"
+
+- name: Finish the hardening profile
+  ansible.builtin.import_playbook: plays/profile_nodes.yml
+
+- name: Revoke, scrub and audit
+  ansible.builtin.import_playbook: plays/sweep.yml
+
+- name: Verify the cluster
+  ansible.builtin.import_playbook: plays/verify.yml

@@ -1,0 +1,15 @@
+---
+# Takes Kubernetes off the hosts. It needs no keys.
+- name: Check the inventory
+  ansible.builtin.import_playbook: plays/inventory.yml
+
+- name: Run Kubespray's reset.yml
+  ansible.builtin.import_playbook: "{{ lookup('sprayguard.core.kubespray_playbook', 'reset') }}"
+
+- name: Remove what the hardening profile added
+  ansible.builtin.import_playbook: plays/profile_removal.yml
+
+- name: Remove temp files
+  ansible.builtin.import_playbook: plays/audit.yml
+  vars:
+    tmp_audit_remove: true

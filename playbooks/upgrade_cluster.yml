@@ -1,0 +1,19 @@
+---
+# Upgrades a cluster, node by node.
+- name: Preflight
+  ansible.builtin.import_playbook: preflight.yml
+
+- name: Prepare for the scrub
+  ansible.builtin.import_playbook: plays/scrub_begin.yml
+
+- name: Run Kubespray's upgrade_cluster.yml
+  ansible.builtin.import_playbook: "{{ lookup('sprayguard.core.kubespray_playbook', 'upgrade_cluster') }}"
+
+- name: Finish the hardening profile
+  ansible.builtin.import_playbook: plays/profile_nodes.yml
+
+- name: Revoke, scrub and audit
+  ansible.builtin.import_playbook: plays/sweep.yml
+
+- name: Verify the cluster
+  ansible.builtin.import_playbook: plays/verify.yml
