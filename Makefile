@@ -5,7 +5,7 @@ KUBESPRAY_SOURCE ?=
 export PATH := $(CURDIR)/.venv/bin:$(PATH)
 export LC_ALL ?= C.UTF-8
 
-.PHONY: setup kubespray lab lab-down test lint e2e e2e-lifecycle e2e-harden
+.PHONY: setup kubespray deployable lab lab-down test lint e2e e2e-lifecycle e2e-harden
 .NOTPARALLEL:
 
 setup: .venv/.installed kubespray
@@ -14,6 +14,8 @@ setup: .venv/.installed kubespray
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Python 3.11 or later is needed. Name one: make PYTHON=...")'
 	$(PYTHON) -m venv .venv
 	.venv/bin/pip install --quiet --no-compile --require-hashes --requirement requirements.lock
+	@# Ansible never reads bytecode for collections, which are most of what was installed.
+	.venv/bin/python -m compileall -qq -j0 -x 'ansible_collections|ansible_test' .venv/lib
 	.venv/bin/python -m lab.conda .venv/conda kubernetes-client=1.34.3
 	ln -sf ../conda/bin/kubectl .venv/bin/kubectl
 	@touch $@
@@ -26,9 +28,11 @@ kubespray:
 	.venv/bin/python -m lab.conda .tools kubernetes-server=1.34.3 kubernetes-client=1.34.3 etcd=3.4.16
 	@touch $@
 
-lab:
+deployable:
 	@scripts/fetch-kubespray --required "$(KUBESPRAY_SOURCE)"
 	@$(MAKE) --no-print-directory .venv/.installed
+
+lab: deployable
 	lab/ctl up
 	lab/run ansible-playbook playbooks/cluster.yml
 	@echo
@@ -48,7 +52,15 @@ lint: setup
 test: lint .tools/.installed
 	.venv/bin/pytest --numprocesses=auto --maxprocesses=4 --dist=loadfile
 
-e2e:
-	@scripts/fetch-kubespray --required "$(KUBESPRAY_SOURCE)"
-	@$(MAKE) --no-print-directory .venv/.installed
+e2e: deployable
 	.venv/bin/molecule test --scenario-name lab
+
+# These two start from empty nodes, and leave the lab up if they fail.
+e2e-lifecycle: deployable lab-down lab
+	lab/run pytest --exitfirst --verbose --durations=0 molecule/shared/lifecycle
+	lab/ctl down
+
+e2e-harden: deployable lab-down
+	lab/ctl up
+	lab/run pytest --exitfirst --verbose --durations=0 -rP molecule/shared/adoption
+	lab/ctl down

@@ -10,10 +10,8 @@ docker_image_repo: "{{ registry_host }}"
 nginx_image_tag: lab
 containerd_registries_mirrors:
   - prefix: "{{ registry_host }}"
-    mirrors:
-      - host: "http://{{ registry_host }}"
-        capabilities: [pull, resolve]
-        skip_verify: false
+    server: "http://{{ registry_host }}"
+    mirrors: []
 
 # A node is a container: it cannot load kernel modules, raise its limits or lower OOM scores.
 containerd_extra_runtime_args:

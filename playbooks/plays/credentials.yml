@@ -3,6 +3,7 @@
 - name: Resolve the cluster's keys
   hosts: all
   gather_facts: false
+  strategy: linear
   any_errors_fatal: true
   tags: always
   roles:

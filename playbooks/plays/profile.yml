@@ -3,6 +3,7 @@
 - name: Apply the hardening profile's variables
   hosts: all
   gather_facts: false
+  strategy: linear
   any_errors_fatal: true
   tags: always
   roles:

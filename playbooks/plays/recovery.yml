@@ -3,6 +3,7 @@
 - name: Check that etcd can be recovered
   hosts: all
   gather_facts: false
+  strategy: linear
   any_errors_fatal: true
   tags: always
   roles:

@@ -2,6 +2,7 @@
 - name: Verify the cluster
   hosts: all
   gather_facts: false
+  strategy: linear
   tags: always
   roles:
     - kubernetes_sigs.kubespray.kubespray_defaults

@@ -75,6 +75,7 @@ def _wanted(host: HostView) -> key_rules.Wanted:
         algorithm=host.get("kube_encryption_algorithm", default.algorithm),
         resources=host.get("kube_encryption_resources", default.resources) or [],
         own_config=host.item("kube_kubeadm_apiserver_extra_args", FLAG),
+        staged=host.get("sprayguard_job", "") == "harden",
     )
 
 

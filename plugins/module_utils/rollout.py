@@ -20,6 +20,7 @@ class File:
     path: str
     content: str
     component: str = ""  # what reads it when it starts
+    mode: str = "0600"  # if it is new
     watched: bool = False  # the kubelet sees the change, and restarts the component by itself
 
 
@@ -48,7 +49,8 @@ class Rollout:
         ordered = sorted(self.changes, key=lambda file: file.watched)
         since = time.time()
         try:
-            self.journal.apply({file.path: file.content for file in ordered}, self.restart)
+            modes = {file.path: int(file.mode, 8) for file in ordered}
+            self.journal.apply({file.path: file.content for file in ordered}, modes, self.restart)
             self._take_up(self.restart - {file.component for file in ordered if file.watched}, since)
         except (RolloutError, OSError) as error:
             raise RolloutError(self._undo(str(error))) from None

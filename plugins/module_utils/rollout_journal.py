@@ -25,19 +25,18 @@ def read(path: str) -> str | None:
         return None
 
 
-def put(path: str, content: str | None) -> None:
-    """Write or delete a file. A new one is private; a replaced one keeps its mode and its SELinux label."""
+def put(path: str, content: str | None, mode: int = 0o600) -> None:
+    """Write or delete a file. A replaced one keeps its mode and its SELinux label."""
     if content is None:
         with contextlib.suppress(FileNotFoundError):
             os.unlink(path)
         return
-    mode = label = None
+    label = None
     with contextlib.suppress(OSError):
         mode = stat.S_IMODE(os.stat(path).st_mode)
         label = os.getxattr(path, "security.selinux")
     write_private(path, content.encode(errors="surrogateescape"))
-    if mode is not None:
-        os.chmod(path, mode)
+    os.chmod(path, mode)
     if label is not None:
         os.setxattr(path, "security.selinux", label)
 
@@ -62,14 +61,14 @@ class Journal:
         except (ValueError, LookupError, TypeError, AttributeError):
             raise RolloutError(f"{path} is damaged. Check that the node is healthy, then delete that file.") from None
 
-    def apply(self, files: Mapping[str, str], restart: Iterable[str]) -> None:
-        """Write `files` in their order, after what undoes that is safely on disk."""
+    def apply(self, files: Mapping[str, str], modes: Mapping[str, int], restart: Iterable[str]) -> None:
+        """Write `files` in their order, after what undoes that is safely on disk. `modes` are for new ones."""
         self.before = {**{name: read(name) for name in files}, **self.before}
         self.restart.update(restart)
         pairs = {name: [old, files.get(name, read(name))] for name, old in self.before.items()}
         write_private(self.path, json.dumps({"version": VERSION, "files": pairs, "restart": sorted(self.restart)}))
         for name, content in files.items():
-            put(name, content)
+            put(name, content, modes[name])
 
     def undo(self) -> None:
         for name in reversed(list(self.before)):

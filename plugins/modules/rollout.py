@@ -21,6 +21,7 @@ options:
     suboptions:
       path: {description: Where it belongs., type: path, required: true}
       content: {description: Its text. A file with none is left alone., type: str, required: true}
+      mode: {description: "Its mode, if it is new.", type: str, default: "0600"}
       component:
         description: What to restart when it changes. For C(kubeadm), the control plane's manifests are made from it.
         type: str
@@ -71,6 +72,7 @@ from ansible_collections.sprayguard.core.plugins.module_utils.rollout_journal im
 FILE = {
     "path": {"type": "path", "required": True},
     "content": {"type": "str", "required": True, "no_log": True},
+    "mode": {"type": "str", "default": "0600"},
     "component": {
         "type": "str",
         "required": True,

@@ -19,6 +19,7 @@ class Wanted:
     algorithm: str = "secretbox"
     resources: list[str] = field(default_factory=lambda: ["secrets"])
     own_config: str = ""  # an --encryption-provider-config that the operator passes, and manages
+    staged: bool = False  # the run turns encryption on in rounds, as harden.yml does
 
 
 def judge(nodes: Sequence[Node], wanted: Mapping[str, Wanted]) -> Verdict:
@@ -127,14 +128,19 @@ def _unsafe_rewrite(nodes: Sequence[Node], wanted: Mapping[str, Wanted]) -> Iter
                 f"{node.name}: {node.path} uses {live.algorithm}, but kube_encryption_algorithm is {want.algorithm}, "
                 f"which cannot read the stored Secrets. Set kube_encryption_algorithm: {live.algorithm}."
             )
-        elif live and (dropped := [name for name in live.resources if not _covered(name, want.resources)]):
+        elif live and (dropped := [name for name in live.resources if not is_covered(name, want.resources)]):
             yield (
                 f"{node.name}: {node.path} encrypts {', '.join(dropped)}, which would become unreadable. "
                 "Add them to kube_encryption_resources."
             )
+        elif live and live.only_read and not want.staged:
+            yield (
+                f"{node.name}: {node.path} has `identity` as its first provider for {', '.join(live.only_read)}, so "
+                "encryption is half turned on, and Kubespray would not finish that safely. Run harden.yml."
+            )
 
 
-def _covered(resource: str, patterns: Sequence[str]) -> bool:
+def is_covered(resource: str, patterns: Sequence[str]) -> bool:
     group = resource.partition(".")[2]
     return bool({resource, "*.*", f"*.{group}"}.intersection(patterns))
 

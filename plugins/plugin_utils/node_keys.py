@@ -36,6 +36,7 @@ class Encryption:
     algorithm: str
     key: str = field(repr=False)
     resources: list[str]
+    only_read: list[str] = field(default_factory=list)  # those that are not yet written with the key
 
 
 @dataclass
@@ -89,9 +90,9 @@ def parse_encryption(content: bytes) -> Encryption:
     """Raise ValueError, with no part of the content, unless Kubespray's rewrite would keep all data readable."""
     try:
         entries = yaml.safe_load(content)["resources"]
-        resources = [str(resource) for entry in entries for resource in entry["resources"]]
+        names = [[str(resource) for resource in entry["resources"]] for entry in entries]
         chains = [[dict(provider).popitem() for provider in entry["providers"]] for entry in entries]
-        firsts = [chain[0][0] for chain in chains]
+        plain = [listed for listed, chain in zip(names, chains, strict=True) if chain[0][0] == "identity"]
         providers = [(kind, body) for chain in chains for kind, body in chain if kind != "identity"]
         keys = {
             (kind, str(key["name"]), base64.b64decode(key["secret"].strip(), validate=True))
@@ -107,8 +108,6 @@ def parse_encryption(content: bytes) -> Encryption:
         raise ValueError(f"holds {len(keys)} keys, of which Kubespray would keep one")
     if not keys:
         raise ValueError("holds no key")
-    if set(firsts) == {"identity"}:
-        raise ValueError("has `identity` as its first provider, where Kubespray looks for the key")
     algorithm, name, secret = keys.pop()
     if name != "key":
         raise ValueError(
@@ -116,7 +115,11 @@ def parse_encryption(content: bytes) -> Encryption:
         )
     if len(secret) not in KEY_LENGTHS[algorithm]:
         raise ValueError(f"holds a key of {len(secret)} bytes, which {algorithm} does not accept")
-    return Encryption(algorithm, secret.decode(errors="surrogateescape"), resources)
+    return Encryption(algorithm, secret.decode(errors="surrogateescape"), _flat(names), _flat(plain))
+
+
+def _flat(lists: list[list[str]]) -> list[str]:
+    return [name for names in lists for name in names]
 
 
 def key_bytes(key: str) -> bytes:

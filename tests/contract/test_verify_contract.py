@@ -2,6 +2,7 @@
 
 import pytest
 import yaml
+from ansible_collections.sprayguard.core.plugins.plugin_utils.kubespray_source import DEPENDENCIES
 from ansible_collections.sprayguard.core.plugins.plugin_utils.verify import inventory_flags
 
 from tests.support.paths import KUBESPRAY
@@ -16,14 +17,19 @@ def defaults(*roles):
 
 
 def components_part():
-    return (ROLES / inventory_flags.TEMPLATE).read_text().split("\napiServer:\n")[1].split("\n---\n")[0]
+    return (
+        (ROLES / inventory_flags.ROLE / "templates" / inventory_flags.TEMPLATE)
+        .read_text()
+        .split("\napiServer:\n")[1]
+        .split("\n---\n")[0]
+    )
 
 
 def test_the_template_is_the_one_that_kubespray_renders_with_these_roles():
     role = ROLES / "kubernetes/control-plane"
-    assert f'src: "{inventory_flags.TEMPLATE.rpartition("/")[2]}"' in (role / "tasks/kubeadm-setup.yml").read_text()
+    assert f'src: "{inventory_flags.TEMPLATE}"' in (role / "tasks/kubeadm-setup.yml").read_text()
     needed = [entry["role"] for entry in yaml.safe_load((role / "meta/main.yml").read_text())["dependencies"]]
-    assert [*(name for name in needed if name != "adduser"), "kubernetes/control-plane"] == list(inventory_flags.ROLES)
+    assert tuple(name for name in needed if name != "adduser") == DEPENDENCIES[inventory_flags.ROLE]
 
 
 def test_the_components_part_has_all_three_and_no_secret():
@@ -34,7 +40,8 @@ def test_the_components_part_has_all_three_and_no_secret():
 
 def test_the_order_of_the_defaults_makes_no_difference_to_the_flags():
     """Kubespray's control-plane defaults win over kubespray_defaults there, and lose here."""
-    general, special, part = defaults("kubespray_defaults"), defaults(*inventory_flags.ROLES), components_part()
+    general, part = defaults("kubespray_defaults"), components_part()
+    special = defaults(*DEPENDENCIES[inventory_flags.ROLE], inventory_flags.ROLE)
     assert not [name for name in special if name in part and general.get(name, special[name]) != special[name]]
 
 

@@ -4,6 +4,7 @@ import base64
 import contextlib
 import json
 import os
+import re
 import shlex
 import subprocess
 import time
@@ -80,6 +81,42 @@ class Cluster:
     def secret(self, name, via=None):
         """The text under `value` in a Secret."""
         return base64.b64decode(self.get("secret", name, via=via)["data"]["value"]).decode()
+
+    def put_secret(self, name, value, via=None):
+        manifest = {"apiVersion": "v1", "kind": "Secret", "metadata": {"name": name}, "stringData": {"value": value}}
+        self.kubectl("apply", "--server-side", "--filename=-", stdin=json.dumps(manifest), via=via)
+
+    def secret_values(self, via=None):
+        items = self.get("secrets", via=via)["items"]
+        return {item["metadata"]["name"]: base64.b64decode(item["data"]["value"]).decode() for item in items}
+
+    def secret_names(self):
+        return [item["metadata"]["name"] for item in self.get("secrets", "--all-namespaces")["items"]]
+
+    def encryption_key(self, name):
+        config = self.host(name).file("/etc/kubernetes/ssl/secrets_encryption.yaml").content_string
+        return base64.b64decode(re.search(r"secret: *(\S+)", config)[1]).decode()
+
+    def secrets(self):
+        """The keys that the nodes really use. Of a private key, only lines that no certificate shares."""
+        found = {self.encryption_key(self.control_planes[0])}
+        for name in self.nodes:
+            files = (
+                "/etc/kubernetes/ssl/*.key /etc/ssl/etcd/ssl/*-key.pem /etc/kubernetes/*.conf /etc/kubernetes/*.yaml"
+            )
+            text = self.host(name).check_output(f"sh -c 'cat {files} 2>/dev/null; true'")
+            found |= set(re.findall(r"certificateKey: (\w{64})", text))
+            text += "".join(base64.b64decode(data).decode() for data in re.findall(r"client-key-data: (\S+)", text))
+            for body in re.findall(r"PRIVATE KEY-----\n([^-]+)-----END", text):
+                found |= set(body.split()[7:-1])
+        assert len(found) > 100
+        return found
+
+    def assert_scrubbed(self):
+        assert [name for name in self.secret_names() if name.startswith(("bootstrap-token-", "kubeadm-certs"))] == []
+        for name in self.nodes:
+            loose = "-name 'kubeadm-c*' ! -name 'kubeadm-config.yaml*' -o -name 'kubeadm-config.yaml*' -perm /077"
+            assert self.host(name).check_output(f"find /etc/kubernetes -maxdepth 1 {loose}") == "", name
 
     def etcdctl(self, *args):
         return self.host(self.etcd[0]).run_expect([0], shlex.join(["/usr/local/bin/etcdctl.sh", *args]))

@@ -115,14 +115,13 @@ def test_whatever_passes_keeps_every_live_key():
         (encryption_file(provider(B, A, names=("key2", "key"))), "2 keys"),
         (encryption_file(provider(A), provider(A, algorithm="aescbc")), "2 keys"),
         (encryption_file(provider(A, names=["key2"])), "not named `key`"),
-        (encryption_file({"identity": {}}, provider(A)), "first provider"),
         (encryption_file({"kms": {"name": "x"}}, provider(A)), "kms"),
         (encryption_file(), "no key"),
         (encryption_file(provider(A[:20])), "20 bytes"),
         ("", "cannot be parsed"),
         (f"resources: [{A}", "cannot be parsed"),
     ],
-    ids=range(9),
+    ids=range(8),
 )
 def test_files_that_kubespray_would_damage(text, words):
     with pytest.raises(ValueError, match=words) as error:

@@ -60,10 +60,7 @@ def test_writes_work_with_the_first_control_plane_stopped(cluster):
     first, second, third = cluster.control_planes
     value = secrets.token_hex(8)
     name = f"outage-{secrets.token_hex(4)}"
-    manifest = json.dumps(
-        {"apiVersion": "v1", "kind": "Secret", "metadata": {"name": name}, "stringData": {"value": value}}
-    )
     with cluster.powered_off(first):
-        eventually(lambda: cluster.kubectl("apply", "--filename=-", stdin=manifest, via=second))
+        eventually(lambda: cluster.put_secret(name, value, via=second))
         assert cluster.secret(name, via=third) == value
     assert cluster.secret(name, via=first) == value

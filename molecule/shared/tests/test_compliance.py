@@ -1,16 +1,16 @@
 """The real kube-bench on the hardened cluster."""
 
-import base64
-import re
 from xml.etree import ElementTree
 
 import pytest
+
+from tests.support.secrets import leaked
 
 
 @pytest.fixture(autouse=True)
 def scanner(cluster):
     if "compliance_kube_bench_url" not in cluster.variables[cluster.nodes[0]]:
-        pytest.skip("NO KUBE-BENCH: CIS compliance was NOT measured. See 'In the lab' in docs/compliance.md")
+        pytest.skip("NO KUBE-BENCH: CIS compliance was NOT measured. The lab could not build it")
 
 
 def results(report, status):
@@ -36,11 +36,8 @@ def test_every_scored_check_passes_and_nothing_stays_behind(cluster):
     for name in cluster.nodes:
         find = "find /tmp /var/tmp /run /root /home -xdev -name 'sprayguard-compliance-*' -o -name 'kube-bench*'"
         assert cluster.host(name).run(find).stdout == ""
-    config = cluster.host(cluster.control_planes[0]).file("/etc/kubernetes/ssl/secrets_encryption.yaml").content_string
-    key = re.search(r"secret: *(\S+)", config).group(1)
     written = run.output + "".join(path.read_text() for path in cluster.artifacts.glob("compliance.*"))
-    leaked = key in written or base64.b64decode(key).decode("latin-1") in written
-    assert not leaked
+    assert len(leaked(written, cluster.secrets())) == 0
 
 
 def test_planted_faults_fail_on_their_nodes_unless_waived(cluster):

@@ -2,20 +2,17 @@
 
 from __future__ import annotations
 
-import importlib
 from collections.abc import Iterator, Mapping
-from pathlib import Path
 from typing import Any
 
 import yaml
 from ansible.errors import AnsibleError
 from ansible.template import Templar
 from ansible_collections.sprayguard.core.plugins.module_utils.observe_host import parse_flags
+from ansible_collections.sprayguard.core.plugins.plugin_utils.kubespray_source import role_variables, template_text
 from ansible_collections.sprayguard.core.plugins.plugin_utils.verify.flags import ANY_VALUE
 
-TEMPLATE = "kubernetes/control-plane/templates/kubeadm-config.v1beta4.yaml.j2"
-# The roles whose defaults that template sees besides kubespray_defaults, weakest first.
-ROLES = ("kubernetes/kubeadm_common", "network_plugin/calico_defaults", "etcd_defaults", "kubernetes/control-plane")
+ROLE, TEMPLATE = "kubernetes/control-plane", "kubeadm-config.v1beta4.yaml.j2"
 SECTIONS = {
     "kube-apiserver": "apiServer",
     "kube-controller-manager": "controllerManager",
@@ -27,12 +24,8 @@ _STAND_INS = {"apiserver_sans": [], "ssl_ca_dirs": [], "etcd_events_access_addre
 
 def inventory_flags(templar: Templar, loader: Any, variables: Mapping[str, Any]) -> dict[str, Any]:
     """`args` and `patched`, by component. Renders only the components' part of the template, which has no secret."""
-    roles = _kubespray_roles()
-    defaults: dict[str, Any] = {}
-    for role in ROLES:
-        for file in sorted((roles / role / "defaults").rglob("*.yml")):
-            defaults.update(loader.load_from_file(str(file)))
-    _, start, rest = (roles / TEMPLATE).read_text().partition("\napiServer:\n")
+    defaults = role_variables(loader, ROLE)
+    _, start, rest = template_text(ROLE, TEMPLATE).partition("\napiServer:\n")
     templar = templar.copy_with_new_env(available_variables={**defaults, **variables, **_STAND_INS})
     text = templar.template(start + rest.partition("\n---\n")[0], convert_data=False, escape_backslashes=False)
     patches = templar.template("{{ kubeadm_patches }}")
@@ -48,15 +41,6 @@ def inventory_flags(templar: Templar, loader: Any, variables: Mapping[str, Any])
         own = [patch["patch"] for patch in patches if patch["target"] == component]
         found["patched"][component] = parse_flags(list(_flags_within(own)))
     return found
-
-
-def _kubespray_roles() -> Path:
-    try:
-        return Path(
-            next(iter(importlib.import_module("ansible_collections.kubernetes_sigs.kubespray").__path__)), "roles"
-        )
-    except ImportError:
-        raise AnsibleError("the collection kubernetes_sigs.kubespray is not installed") from None
 
 
 def _flags_within(patch: Any) -> Iterator[str]:

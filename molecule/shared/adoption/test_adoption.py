@@ -1,0 +1,144 @@
+"""A cluster that stock Kubespray built is hardened, then upgraded. In order, on empty nodes: `make e2e-harden`."""
+
+import contextlib
+import json
+import secrets
+import threading
+
+import pytest
+
+from lab.sources import KUBERNETES
+from tests.support.cluster import LOGS, command
+
+NEW, OLD = KUBERNETES
+AT_OLD = ("-e", f"kube_version={OLD}")
+VALUE = secrets.token_hex(8)
+MANAGED = "/etc/kubernetes/manifests/* /etc/kubernetes/kubelet* /etc/kubernetes/ssl/secrets_encryption.yaml"
+
+
+def state(cluster):
+    """What must stay as it is: the files, and the processes that read them."""
+    look = f"sha256sum {MANAGED} 2>/dev/null | grep -v '~$'; pgrep -x 'kubelet|kube-apiserver|etcd'; true"
+    return {name: cluster.host(name).check_output("sh -c %s", look) for name in cluster.nodes}
+
+
+def score(cluster, *args):
+    if "compliance_kube_bench_url" not in cluster.variables["cp1"]:
+        pytest.skip("NO KUBE-BENCH: CIS compliance was NOT measured. The lab could not build it")
+    cluster.playbook("compliance", *args)
+    summary = cluster.report("compliance")["summary"]
+    return summary["scored"]["pass"], summary["additional"]["pass"]
+
+
+@contextlib.contextmanager
+def busy_client(cluster):
+    """Writes Secrets through each API server and reads them through all. A server may be down, but never wrong."""
+    written, faults, done = {}, [], threading.Event()
+
+    def attempt(action, *args, via):
+        try:
+            return action(*args, via=via) or True
+        except AssertionError as error:
+            if any(words in str(error) for words in ("InternalError", "transformer", "NotFound", "corrupt")):
+                faults.append(str(error))
+            return None
+
+    def work():
+        while not done.wait(1):
+            for writer in cluster.control_planes:
+                name, value = f"busy-{secrets.token_hex(4)}", secrets.token_hex(8)
+                if attempt(cluster.put_secret, name, value, via=writer):
+                    written[name] = value
+                    read = [attempt(cluster.secret, name, via=reader) for reader in cluster.control_planes]
+                    faults.extend(f"{name} is wrong" for found in read if found not in (None, value))
+
+    thread = threading.Thread(target=work)
+    thread.start()
+    try:
+        yield written
+    finally:
+        done.set()
+        thread.join()
+    assert faults == []
+
+
+def test_stock_kubespray_deploys(cluster):
+    run = command("ansible-playbook", "kubernetes_sigs.kubespray.cluster", *AT_OLD)
+    LOGS.mkdir(mode=0o700, parents=True, exist_ok=True)
+    (LOGS / "stock.out").write_text(run.output)
+    assert run.code == 0, run.output[-6000:]
+
+
+def test_stock_falls_short_of_the_benchmark(cluster):
+    passed, additional = score(cluster, *AT_OLD)
+    print(f"stock Kubespray passes {passed} of 65")
+    assert passed < 65
+    assert additional == 0
+
+
+def test_cluster_yml_sends_the_operator_to_harden(cluster):
+    run = cluster.playbook("cluster", *AT_OLD)
+    assert run.code != 0
+    assert "Run harden.yml first" in run.output
+
+
+def test_check_shows_the_plan_and_changes_nothing(cluster):
+    cluster.kubectl("create", "cronjob", "agent", "--image=none", "--schedule=0 0 1 1 *")
+    patch = {"spec": {"jobTemplate": {"spec": {"template": {"spec": {"hostPID": True}}}}}}
+    cluster.kubectl("patch", "cronjob", "agent", "--patch", json.dumps(patch))
+    before = state(cluster)
+    run = cluster.succeed("harden", "--check", *AT_OLD)
+    assert "+ --encryption-provider-config=" in run.output
+    assert "default/CronJob/agent" in run.output
+    assert state(cluster) == before
+
+
+def test_a_control_plane_that_does_not_come_up_gets_its_old_files_back(cluster):
+    def manifests():
+        return {name: cluster.host(name).check_output("sh -c 'cat /etc/kubernetes/manifests/*'") for name in planes}
+
+    planes = cluster.control_planes
+    before = manifests()
+    broken = json.dumps({"kube_kubeadm_apiserver_extra_args": {"no-such-flag": "1"}, "harden_timeout": 100})
+    run = cluster.playbook("harden", *AT_OLD, "-e", broken)
+    assert run.code != 0
+    assert "The old files are back, and it is healthy" in run.output
+    assert "no-such-flag" in run.output.rpartition("did not come up")[2]
+    assert manifests() == before
+    assert [cluster.kubectl("get", "--raw=/readyz", via=name) for name in planes] == ["ok"] * 3
+
+
+def test_a_busy_client_loses_nothing_while_the_cluster_is_hardened(cluster):
+    cluster.put_secret("earlier", VALUE)
+    with busy_client(cluster) as written:
+        cluster.succeed("harden", *AT_OLD)
+    print(f"the client wrote {len(written)} Secrets")
+    assert len(written) > 30
+    for name in cluster.control_planes:
+        stored = cluster.secret_values(via=name)
+        assert {"earlier": VALUE, **written}.items() <= stored.items()
+    cluster.assert_scrubbed()
+
+
+def test_the_hardened_cluster_passes_the_benchmark(cluster):
+    assert score(cluster, *AT_OLD) == (65, 2)
+
+
+def test_a_second_run_changes_nothing(cluster):
+    before = state(cluster)
+    run = cluster.succeed("harden", *AT_OLD)
+    assert "changed: [" not in run.output
+    assert state(cluster) == before
+
+
+def test_cluster_yml_undoes_nothing(cluster):
+    cluster.succeed("cluster", *AT_OLD)
+    assert score(cluster, *AT_OLD) == (65, 2)
+
+
+def test_an_upgrade_undoes_nothing(cluster):
+    cluster.succeed("upgrade_cluster", "-e", f"kube_version={NEW}")
+    assert {node["status"]["nodeInfo"]["kubeletVersion"] for node in cluster.get("nodes")["items"]} == {f"v{NEW}"}
+    assert [cluster.secret("earlier", via=name) for name in cluster.control_planes] == [VALUE] * 3
+    cluster.assert_scrubbed()
+    assert score(cluster) == (65, 2)

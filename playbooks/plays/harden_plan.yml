@@ -1,0 +1,29 @@
+---
+- name: Check that the cluster can be hardened
+  hosts: all
+  gather_facts: false
+  any_errors_fatal: true
+  environment: "{{ proxy_disable_env }}"
+  tags: always
+  roles:
+    - kubernetes_sigs.kubespray.kubespray_defaults
+  tasks:
+    - name: Check that the cluster can be hardened
+      ansible.builtin.import_role:
+        name: sprayguard.core.harden
+        tasks_from: guard
+
+- name: Plan the changes
+  hosts: k8s_cluster
+  gather_facts: false
+  any_errors_fatal: true
+  vars:
+    _harden_checking: "{{ ansible_check_mode }}"
+  environment: "{{ proxy_disable_env }}"
+  tags: always
+  roles:
+    - kubernetes_sigs.kubespray.kubespray_defaults
+  tasks:
+    - name: Plan the changes
+      ansible.builtin.import_role:
+        name: sprayguard.core.harden

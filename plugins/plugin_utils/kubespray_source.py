@@ -1,0 +1,36 @@
+"""Kubespray's own templates and defaults, for jobs that must come to the same result without running its roles."""
+
+from __future__ import annotations
+
+import importlib
+from pathlib import Path
+from typing import Any
+
+from ansible.errors import AnsibleError
+
+# The roles whose defaults a role's templates see besides kubespray_defaults, weakest first.
+DEPENDENCIES = {
+    "kubernetes/control-plane": ("kubernetes/kubeadm_common", "network_plugin/calico_defaults", "etcd_defaults"),
+    "kubernetes/node": (),
+}
+
+
+def roles_folder() -> Path:
+    try:
+        collection = importlib.import_module("ansible_collections.kubernetes_sigs.kubespray")
+    except ImportError:
+        raise AnsibleError("the collection kubernetes_sigs.kubespray is not installed") from None
+    return Path(next(iter(collection.__path__)), "roles")
+
+
+def role_variables(loader: Any, role: str) -> dict[str, Any]:
+    roles = roles_folder()
+    files = [file for name in (*DEPENDENCIES[role], role) for file in sorted((roles / name).glob("defaults/**/*.yml"))]
+    variables: dict[str, Any] = {}
+    for file in (*files, *(roles / role).glob("vars/main.y*ml")):
+        variables.update(loader.load_from_file(str(file)))
+    return variables
+
+
+def template_text(role: str, name: str) -> str:
+    return (roles_folder() / role / "templates" / name).read_text(encoding="utf-8")

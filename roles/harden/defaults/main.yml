@@ -1,0 +1,2 @@
+---
+harden_timeout: 300

@@ -1,0 +1,26 @@
+---
+# What Kubespray's templates expect its earlier tasks to have found out
+- name: Gather facts
+  ansible.builtin.setup:
+    gather_subset: ["!all"]
+
+- name: Work out the addresses
+  ansible.builtin.import_role:
+    name: kubernetes_sigs.kubespray.network_facts
+
+- name: Work out the paths
+  ansible.builtin.import_role:
+    name: kubernetes_sigs.kubespray.kubernetes.preinstall
+    tasks_from: 0020-set_facts
+
+- name: Work out the kubelet's cgroups
+  ansible.builtin.import_role:
+    name: kubernetes_sigs.kubespray.kubernetes.node
+    tasks_from: facts
+
+- name: Work out the API server's names  # noqa: var-naming[no-role-prefix]
+  ansible.builtin.set_fact:
+    apiserver_sans: "{{ _harden_sans | flatten | select | unique }}"
+    kubeadm_config_api_fqdn: "{{ apiserver_loadbalancer_domain_name if loadbalancer_apiserver is defined else omit }}"
+    _harden_server: https://{{ main_access_ip | ansible.utils.ipwrap }}:{{ kube_apiserver_port }}
+  when: _harden_is_control_plane

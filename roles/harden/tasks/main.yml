@@ -1,0 +1,35 @@
+---
+- name: Gather what the templates need
+  ansible.builtin.import_tasks: facts.yml
+
+# In a real run too: a setting that kubeadm refuses must stop it before the first change.
+- name: Compare each node with the inventory
+  sprayguard.core.harden_step:
+    part: "{{ item }}"
+  loop: "{{ ['kubelet', 'control_plane'] if _harden_is_control_plane else ['kubelet'] }}"
+  check_mode: true
+  changed_when: _harden_checking and _harden_planned.changed
+  register: _harden_planned
+
+- name: Show the plan
+  ansible.builtin.debug:
+    msg: "{{ _harden_planned.results | sprayguard.core.harden_plan }}"
+
+- name: Look for workloads that Pod Security would reject
+  when:
+    - inventory_hostname == first_kube_control_plane
+    - kube_pod_security_use_default | default(false) | bool
+  block:
+    - name: List them
+      sprayguard.core.pod_security_preview:
+        level: "{{ kube_pod_security_default_enforce | default('baseline') }}"
+        exempt_namespaces: "{{ kube_pod_security_exemptions_namespaces | default(['kube-system']) }}"
+        exempt_runtime_classes: "{{ kube_pod_security_exemptions_runtime_class_names | default([]) }}"
+        kubectl: "{{ bin_dir }}/kubectl"
+        kubeconfig: "{{ kube_config_dir }}/admin.conf"
+        servers: "{{ _harden_servers }}"
+      register: _harden_preview
+
+    - name: Show the workloads whose next pods Pod Security will reject
+      ansible.builtin.debug:
+        msg: "{{ _harden_preview.rejected or 'None.' }}"

@@ -1,0 +1,60 @@
+"""The lab's pieces that need no root."""
+
+import shutil
+import subprocess
+from pathlib import Path
+
+import pytest
+
+from lab import cache, cgroups, controller, node, prerequisites
+from lab.shell import LabError
+from tests.support.paths import ROOT
+
+
+def test_an_interrupted_build_leaves_nothing_and_a_finished_one_is_kept(tmp_path, monkeypatch):
+    monkeypatch.setattr(cache, "CACHE", tmp_path)
+    built = []
+
+    def interrupted(folder):
+        (folder / "half").touch()
+        raise KeyboardInterrupt
+
+    with pytest.raises(KeyboardInterrupt):
+        cache.cached("thing", 1, interrupted)
+    assert list(tmp_path.iterdir()) == []
+    folders = [cache.cached("thing", inputs, built.append) for inputs in (1, 1, 2)]
+    assert (len(built), folders[0] == folders[1], folders[1] == folders[2]) == (2, True, False)
+
+
+def test_cgroups_of_v1_lie_below_the_callers():
+    folders = cgroups.v1_folders("3:cpu,cpuacct:/job\n1:name=systemd:/a:b\n0::/\n")
+    assert list(folders.values()) == [
+        Path("/sys/fs/cgroup", name) for name in ("cpu,cpuacct/job", "systemd/a:b", "unified")
+    ]
+
+
+def test_a_missing_controller_of_v2_is_named(tmp_path, monkeypatch):
+    monkeypatch.setattr(cgroups, "MOUNT", tmp_path)
+    (tmp_path / "cgroup.controllers").write_text("cpu io memory pids\n")
+    assert cgroups.missing_controllers() == ["cpuset"]
+
+
+def test_further_control_planes_leave_etcd_at_three_members():
+    groups = controller.inventory([node.Node(name) for name in ("cp1", "cp2", "cp3", "cp4", "w1")], {})
+    assert [len(groups[name]["hosts"]) for name in ("kube_control_plane", "etcd", "kube_node")] == [4, 3, 1]
+
+
+def test_without_kubespray_nothing_is_built(tmp_path, monkeypatch):
+    monkeypatch.setattr(prerequisites, "ROOT", tmp_path)
+    with pytest.raises(LabError, match="KUBESPRAY_SOURCE"):
+        prerequisites.check()
+
+
+def test_make_lab_says_so_before_it_sets_anything_up(tmp_path):
+    shutil.copytree(ROOT / "scripts", tmp_path / "scripts")
+    for name in ("Makefile", "requirements.lock"):
+        shutil.copy(ROOT / name, tmp_path)
+    done = subprocess.run(["make", "lab"], cwd=tmp_path, capture_output=True, text=True, check=False)
+    assert done.returncode != 0
+    assert "NO KUBESPRAY" in done.stderr
+    assert not (tmp_path / ".venv").exists()
