@@ -6,6 +6,9 @@
 - name: Prepare for the scrub
   ansible.builtin.import_playbook: plays/scrub_begin.yml
 
+- name: Spare etcd a needless restart
+  ansible.builtin.import_playbook: plays/steady_etcd.yml
+
 - name: Run Kubespray's upgrade_cluster.yml
   ansible.builtin.import_playbook: "{{ lookup('sprayguard.core.kubespray_playbook', 'upgrade_cluster') }}"
 

@@ -27,6 +27,6 @@ verifier:
   directory: ../shared/tests
   options:
     verbose: true
-    durations: 8
+    durations: "20"
 scenario:
   test_sequence: [destroy, create, converge, verify, destroy]

@@ -5,7 +5,7 @@
   hosts: k8s_cluster:etcd
   gather_facts: false
   ignore_unreachable: true
-  tags: hardening
+  tags: [always, hardening]
   roles:
     - kubernetes_sigs.kubespray.kubespray_defaults
   tasks:

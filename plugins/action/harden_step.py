@@ -8,6 +8,7 @@ from typing import Any
 from ansible.errors import AnsibleActionFail
 from ansible.module_utils.parsing.convert_bool import boolean
 from ansible.plugins.action import ActionBase
+from ansible.template import Templar
 from ansible_collections.sprayguard.core.plugins.plugin_utils import kubespray_source, node_keys
 from ansible_collections.sprayguard.core.plugins.plugin_utils.encryption_stages import reading_config
 
@@ -21,7 +22,7 @@ class ActionModule(ActionBase):
         super().run(tmp, task_vars)
         part = self._task.args["part"]
         variables = {**kubespray_source.role_variables(self._loader, ROLES[part]), **(task_vars or {})}
-        self._view = self._templar.copy_with_new_env(available_variables=variables)
+        self._view = Templar(self._loader, variables)  # a copy of our own would keep its variables for lookups
         options = {**self._value("_harden_rollout"), "name": part, "files": list(self._files(part))}
         result: dict[str, Any] = self._execute_module("sprayguard.core.rollout", options, task_vars=task_vars)
         result.pop("invocation", None)  # the files hold keys

@@ -8,6 +8,7 @@ from typing import Any
 
 from ansible.errors import AnsibleActionFail
 from ansible.plugins.action import ActionBase
+from ansible.template import Templar
 from ansible.utils.display import Display
 from ansible.utils.unsafe_proxy import wrap_var
 from ansible_collections.sprayguard.core.plugins.module_utils.private_file import write_private
@@ -22,7 +23,7 @@ class ActionModule(ActionBase):
         variables = task_vars or {}
         _, arguments = self.validate_argument_spec({"fail_on": {"required": True, "choices": ["never", "live", "any"]}})
         inventory_dir = audit_hosts.folder(variables)
-        templar = self._templar.copy_with_new_env(available_variables={**variables, "inventory_dir": inventory_dir})
+        templar = Templar(self._loader, {**variables, "inventory_dir": inventory_dir})
         folder = templar.template(variables.get("artifacts_dir") or os.path.join(inventory_dir, "artifacts"))
         path = os.path.join(os.path.expanduser(folder), "audit.json")
         report = audit_report.build(

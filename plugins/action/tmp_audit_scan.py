@@ -6,6 +6,7 @@ from typing import Any
 
 from ansible.errors import AnsibleConnectionFailure, AnsibleError
 from ansible.plugins.action import ActionBase
+from ansible.template import Templar
 from ansible_collections.sprayguard.core.plugins.plugin_utils import audit_hosts
 
 _DEAD_HOST_TIMEOUT = 15
@@ -41,7 +42,7 @@ class ActionModule(ActionBase):
     def _options(self, host: str, arguments: dict[str, Any], variables: dict[str, Any]) -> dict[str, Any]:
         own = variables.get("ansible_delegated_vars", {}).get(host, variables) if self._task.delegate_to else variables
         names = {"inventory_hostname": host, "inventory_dir": own.get("inventory_dir") or audit_hosts.folder(variables)}
-        templar = self._templar.copy_with_new_env(available_variables={**own, **names})
+        templar = Templar(self._loader, {**own, **names})
 
         def setting(name: str) -> Any:
             return templar.template(own[name]) if name in own else None

@@ -9,6 +9,7 @@ from typing import Any
 
 from ansible.errors import AnsibleError, AnsibleUndefinedVariable
 from ansible.plugins.action import ActionBase
+from ansible.template import Templar
 from ansible_collections.sprayguard.core.plugins.plugin_utils.verify.certificates import validity
 from ansible_collections.sprayguard.core.plugins.plugin_utils.verify.inventory_flags import inventory_flags
 
@@ -49,7 +50,7 @@ class ActionModule(ActionBase):
         return {"changed": False, "observation": found}
 
     def _observe(self, found: dict[str, Any], variables: dict[str, Any], task_vars: dict[str, Any]) -> None:
-        templar = self._templar.copy_with_new_env(available_variables=variables)
+        templar = Templar(self._loader, variables)
         wanted = found["wanted"] = templar.template("{{ _verify_wanted }}")
         options = templar.template("{{ _verify_options }}")
         if "ansible_host" in variables and self._connection.transport == "ssh":
@@ -67,12 +68,12 @@ class ActionModule(ActionBase):
 
     def _flags(self, variables: dict[str, Any], timeout: int, task_vars: dict[str, Any]) -> dict[str, Any]:
         try:
-            return inventory_flags(self._templar, self._loader, variables)
+            return inventory_flags(self._loader, variables)
         except AnsibleUndefinedVariable:  # the inventory may build a flag from facts, which few runs need
             facts = self._call("ansible.legacy.setup", {"gather_subset": ["network", "hardware"]}, timeout, task_vars)
             named = facts["ansible_facts"]
             short = {name.removeprefix("ansible_"): value for name, value in named.items()}
-            return inventory_flags(self._templar, self._loader, {**named, **variables, "ansible_facts": short})
+            return inventory_flags(self._loader, {**named, **variables, "ansible_facts": short})
 
     def _call(self, module: str, options: dict[str, Any], timeout: int, task_vars: dict[str, Any]) -> dict[str, Any]:
         with deadline(3 * timeout + 15):

@@ -12,6 +12,12 @@ def nodes(cluster):
     return {node["metadata"]["name"] for node in cluster.get("nodes")["items"]}
 
 
+def etcd(cluster):
+    """Each member's process and certificate."""
+    look = "pgrep -x etcd; sha256sum /etc/ssl/etcd/ssl/member-%s.pem"
+    return [cluster.host(name).check_output("sh -c %s", look % name) for name in cluster.etcd]
+
+
 def test_the_key_guard_refuses_what_would_lose_the_key(cluster):
     cluster.put_secret("precious", VALUE)
     run = cluster.succeed("preflight", "-vvvv")
@@ -52,13 +58,25 @@ def test_a_secret_outlives_lost_credentials_and_a_new_control_plane(cluster):
     assert cluster.encryption_key("cp4") == key
 
     shutil.rmtree(cluster.credentials)
+    before = etcd(cluster)
     run = cluster.succeed("cluster", "-v", "--diff")
+    assert etcd(cluster) == before
     assert len(leaked(run.output, cluster.secrets())) == 0
     for name in cluster.control_planes:
         cluster.restart_api_server(name)
     assert [cluster.secret("precious", via=name) for name in cluster.control_planes] == [VALUE] * 4
     assert (cluster.credentials / "kube_encrypt_token.creds").read_text().strip() == key
     cluster.assert_scrubbed()
+
+
+def test_a_new_name_gets_etcd_new_certificates(cluster):
+    before = etcd(cluster)
+    cluster.succeed("cluster", "--tags", "etcd", "-e", '{"etcd_cert_alt_ips": ["192.0.2.7"]}')
+    assert not set(etcd(cluster)) & set(before)
+    served = "openssl s_client -connect 127.0.0.1:2379 </dev/null 2>/dev/null | openssl x509 -noout -text"
+    for name in cluster.etcd:
+        assert "192.0.2.7" in cluster.host(name).check_output("sh -c %s", served)
+        assert cluster.host(name).file("/etc/etcd.env").mode == 0o600
 
 
 def test_reset_leaves_no_key_and_no_unit_of_ours(cluster):

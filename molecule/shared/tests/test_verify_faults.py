@@ -74,11 +74,12 @@ def test_faults_that_leave_the_api_working(cluster):
     replicas = cluster.get("deployment", "coredns", "--namespace=kube-system")["spec"]["replicas"]
     expired = base64.b64encode(pki.issue("expired", days=-1).cert_pem).decode()
     with contextlib.ExitStack() as mend:
-        mend.enter_context(stopped(cluster, worker, "containerd"))
-
         scale = ["scale", "deployment", "coredns", "--namespace=kube-system"]
         mend.callback(cluster.kubectl, *scale, f"--replicas={replicas}")
         cluster.kubectl(*scale, "--replicas=0")
+        cluster.kubectl("wait", "--for=delete", "pod", "--selector=k8s-app=kube-dns", "--namespace=kube-system")
+
+        mend.enter_context(stopped(cluster, worker, "containerd"))
 
         for name, path, command in [
             (first, f"{MANIFESTS}/kube-scheduler.yaml", "rm"),

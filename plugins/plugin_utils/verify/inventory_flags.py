@@ -22,11 +22,11 @@ SECTIONS = {
 _STAND_INS = {"apiserver_sans": [], "ssl_ca_dirs": [], "etcd_events_access_addresses_semicolon": ANY_VALUE}
 
 
-def inventory_flags(templar: Templar, loader: Any, variables: Mapping[str, Any]) -> dict[str, Any]:
+def inventory_flags(loader: Any, variables: Mapping[str, Any]) -> dict[str, Any]:
     """`args` and `patched`, by component. Renders only the components' part of the template, which has no secret."""
     defaults = role_variables(loader, ROLE)
     _, start, rest = template_text(ROLE, TEMPLATE).partition("\napiServer:\n")
-    templar = templar.copy_with_new_env(available_variables={**defaults, **variables, **_STAND_INS})
+    templar = Templar(loader, {**defaults, **variables, **_STAND_INS})
     text = templar.template(start + rest.partition("\n---\n")[0], convert_data=False, escape_backslashes=False)
     patches = templar.template("{{ kubeadm_patches }}")
     try:

@@ -1,20 +1,21 @@
 ---
-# What Kubespray's templates expect its earlier tasks to have found out
+# What Kubespray's templates expect its earlier tasks to have found out. Included, since an import would add a
+# role's defaults to the play, and the templates must see only their own.
 - name: Gather facts
   ansible.builtin.setup:
     gather_subset: ["!all"]
 
 - name: Work out the addresses
-  ansible.builtin.import_role:
+  ansible.builtin.include_role:
     name: kubernetes_sigs.kubespray.network_facts
 
 - name: Work out the paths
-  ansible.builtin.import_role:
+  ansible.builtin.include_role:
     name: kubernetes_sigs.kubespray.kubernetes.preinstall
     tasks_from: 0020-set_facts
 
 - name: Work out the kubelet's cgroups
-  ansible.builtin.import_role:
+  ansible.builtin.include_role:
     name: kubernetes_sigs.kubespray.kubernetes.node
     tasks_from: facts
 

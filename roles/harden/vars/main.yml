@@ -118,5 +118,5 @@ _harden_rollout:
   manifest_dir: "{{ kube_manifest_dir }}"
   server: "{{ _harden_server | default('') }}"
   other_servers: "{{ _harden_servers | reject('eq', _harden_server) if _harden_is_control_plane else [] }}"
-  kubelet_health: "{{ kubelet_healthz_bind_address | ansible.utils.ipwrap }}:{{ kubelet_healthz_port }}"
+  kubelet_health: "{{ kubelet_healthz_bind_address | d('127.0.0.1') | ansible.utils.ipwrap }}:{{ kubelet_healthz_port | d(10248) }}"
   timeout: "{{ harden_timeout }}"

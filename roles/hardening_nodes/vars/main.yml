@@ -4,7 +4,6 @@ _hardening_nodes_host_etcd: "{{ 'etcd' in group_names and etcd_deployment_type =
 _hardening_nodes_etcd_user: "{{ _hardening_nodes_host_etcd and hardening_nodes_etcd_unprivileged | bool }}"
 
 # A fresh deploy has most of this already; a cluster that stock Kubespray built does not.
-# /etc/etcd.env stays 0640 root:root: Kubespray would set that mode again, and restart etcd for it, in every run.
 _hardening_nodes_files:
   - paths:
       - "{{ kube_config_dir }}"
@@ -29,6 +28,8 @@ _hardening_nodes_files:
       - "{{ kube_config_dir }}/kubelet.conf"
       - "{{ kube_config_dir }}/kubelet-config.yaml"
       - "{{ hardening_nodes_root }}/var/lib/kubelet/config.yaml"
+      - "{{ hardening_nodes_root }}/etc/etcd.env"
+      - "{{ hardening_nodes_root }}/etc/etcd-events.env"
       - "{{ _hardening_nodes_units }}/kubelet.service"
       - "{{ _hardening_nodes_units }}/etcd.service"
       - "{{ _hardening_nodes_units }}/etcd-events.service"
