@@ -1,11 +1,13 @@
 PYTHON ?= python3
 # A git URL or path to take Kubespray from where GitHub is out of reach
 KUBESPRAY_SOURCE ?=
+# How often `make bench` repeats
+ROUNDS ?= 1
 
 export PATH := $(CURDIR)/.venv/bin:$(PATH)
 export LC_ALL ?= C.UTF-8
 
-.PHONY: setup kubespray deployable lab lab-down test lint e2e e2e-lifecycle e2e-harden
+.PHONY: setup kubespray deployable lab lab-down test lint e2e e2e-lifecycle e2e-harden bench
 .NOTPARALLEL:
 
 setup: .venv/.installed kubespray
@@ -64,3 +66,6 @@ e2e-harden: deployable lab-down
 	lab/ctl up
 	lab/run pytest --exitfirst --verbose --durations=0 -rP molecule/shared/adoption
 	lab/ctl down
+
+bench: deployable
+	PYTHONPATH=playbooks/collections .venv/bin/python -m tests.benchmarks.deploy --rounds $(ROUNDS)

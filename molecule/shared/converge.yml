@@ -6,7 +6,7 @@
     logs: "{{ checkout }}/.cache/e2e"
     # As talkative as an operator makes it, so that the tests can search the output for secrets.
     settings: [-u, ANSIBLE_CONFIG, -u, ANSIBLE_FORCE_COLOR, ANSIBLE_DISPLAY_SKIPPED_HOSTS=true, "ANSIBLE_LOG_PATH={{ logs }}/deploy.log"]
-    deploy: [ansible-playbook, playbooks/cluster.yml, -i, inventory/, -v, --diff, -e, "@molecule/shared/variables.yml"]
+    deploy: [ansible-playbook, playbooks/cluster.yml, -i, inventory/, -v, --diff, -e, "@molecule/shared/vars/e2e.yml"]
   tasks:
     - name: Make an empty folder for the logs
       ansible.builtin.file:
@@ -19,6 +19,6 @@
       ansible.builtin.shell:
         cmd: >-
           {{ (as_controller + ['env'] + settings + deploy) | map('quote') | join(' ') }} >{{ logs | quote }}/deploy.out 2>&1
-          || { tail -n 80 {{ logs | quote }}/deploy.out | cut -c 1-2000; exit 1; }
+          || { tail -c 30000 {{ logs | quote }}/deploy.out; exit 1; }
         chdir: "{{ checkout }}"
       changed_when: true

@@ -13,6 +13,7 @@ from ansible_collections.sprayguard.core.plugins.plugin_utils import kubespray_s
 from ansible_collections.sprayguard.core.plugins.plugin_utils.encryption_stages import reading_config
 
 ROLES = {"kubelet": "kubernetes/node", "control_plane": "kubernetes/control-plane"}
+USUAL = {"component": "kube-apiserver", "mode": "0640"}
 
 
 class ActionModule(ActionBase):
@@ -42,7 +43,7 @@ class ActionModule(ActionBase):
             content = self._view.do_template(source, escape_backslashes=False)
             if file.get("staged") and self._task.args.get("read_only"):
                 content = self._reading_config(file["path"]) or content
-            yield {"content": content, **{key: file[key] for key in ("path", "component", "mode")}}
+            yield {"path": file["path"], "content": content, **{key: file.get(key, USUAL[key]) for key in USUAL}}
 
     def _reading_config(self, path: str) -> str | None:
         paths = {"encryption": path, "manifest": self._value("kube_manifest_dir") + "/kube-apiserver.yaml"}

@@ -10,7 +10,8 @@ from typing import Any
 from ansible.errors import AnsibleError
 from ansible.release import __version__
 from ansible.utils.display import Display
-from jinja2 import defaults
+from jinja2.filters import FILTERS
+from jinja2.tests import TESTS
 
 SERIES = "2.18."
 KUBESPRAYS_FILTERS = ("ansible.utils.ipaddr", "ansible.utils.ipwrap")
@@ -35,8 +36,8 @@ def install(version: str = __version__) -> None:
         fork(worker)
 
     WorkerProcess.start = start
-    _remember_plugins(filter_loader, [*defaults.DEFAULT_FILTERS, *KUBESPRAYS_FILTERS])
-    _remember_plugins(test_loader, list(defaults.DEFAULT_TESTS))
+    _remember_plugins(filter_loader, [*FILTERS, *KUBESPRAYS_FILTERS])
+    _remember_plugins(test_loader, list(TESTS))
 
 
 def _remember_plugins(loader: Any, common: list[str]) -> None:

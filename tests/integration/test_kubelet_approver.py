@@ -1,7 +1,6 @@
 """Approving kubelets' serving certificates, against a real API server."""
 
 import base64
-import ipaddress
 import json
 import random
 import subprocess
@@ -23,11 +22,8 @@ KEY = ec.generate_private_key(ec.SECP256R1())
 
 def spec(node, *names, usages=("digital signature", "server auth")):
     parts = [(NameOID.ORGANIZATION_NAME, "system:nodes"), (NameOID.COMMON_NAME, f"system:node:{node}")]
-    alternatives = [x509.IPAddress(ipaddress.ip_address(n)) if n[0].isdigit() else x509.DNSName(n) for n in names]
     builder = x509.CertificateSigningRequestBuilder().subject_name(x509.Name([x509.NameAttribute(*p) for p in parts]))
-    request = builder.add_extension(x509.SubjectAlternativeName(alternatives), critical=False).sign(
-        KEY, hashes.SHA256()
-    )
+    request = builder.add_extension(pki.alternative_names(names), critical=False).sign(KEY, hashes.SHA256())
     encoded = base64.b64encode(request.public_bytes(serialization.Encoding.PEM)).decode()
     return {"request": encoded, "signerName": csr_rules.SIGNER, "usages": list(usages)}
 

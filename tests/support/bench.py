@@ -9,8 +9,8 @@ import yaml
 
 from tests.support.paths import ROOT
 
-# kube-bench 0.15.6 on a control plane of stock Kubespray: some of its results, without their remedies.
-RECORDED = json.loads((ROOT / "tests" / "support" / "bench_stock.json").read_text())
+# kube-bench 0.15.6 on one of the lab's hardened control planes: some of its results, without their remedies.
+RECORDED = json.loads((ROOT / "tests" / "support" / "bench_recorded.json").read_text())
 
 
 def archive(path, script, checks=("4.1.1", "4.1.9")):

@@ -9,7 +9,17 @@ from cryptography.hazmat.primitives import hashes, serialization
 from cryptography.hazmat.primitives.asymmetric import ec
 from cryptography.x509.oid import NameOID
 
-LOOPBACK = [x509.DNSName("localhost"), x509.IPAddress(ipaddress.ip_address("127.0.0.1"))]
+LOOPBACK = ("localhost", "127.0.0.1")
+
+
+def alternative_names(names):
+    def typed(name):
+        try:
+            return x509.IPAddress(ipaddress.ip_address(name))
+        except ValueError:
+            return x509.DNSName(name)
+
+    return x509.SubjectAlternativeName(list(map(typed, names)))
 
 
 @dataclass
@@ -36,7 +46,7 @@ class Identity:
         return cert, key
 
 
-def issue(name, ca=None, group=None, days=365):
+def issue(name, ca=None, group=None, days=365, names=LOOPBACK):
     """A CA of its own without `ca`; otherwise good for a client or a loopback server. Negative `days`: expired."""
     key = ec.generate_private_key(ec.SECP256R1())
     parts = [(NameOID.ORGANIZATION_NAME, group), (NameOID.COMMON_NAME, name)]
@@ -52,6 +62,6 @@ def issue(name, ca=None, group=None, days=365):
         .not_valid_before(now + timedelta(days=min(days, 0) - 1))
         .not_valid_after(now + timedelta(days=days))
         .add_extension(x509.BasicConstraints(ca=ca is None, path_length=None), critical=True)
-        .add_extension(x509.SubjectAlternativeName(LOOPBACK), critical=False)
+        .add_extension(alternative_names(names), critical=False)
     )
     return Identity(key, builder.sign(signer, hashes.SHA256()))

@@ -82,7 +82,8 @@ def test_kube_proxy_does_not_apply_only_if_it_is_neither_wanted_nor_running():
     ],
 )
 def test_waivers(given, status, state):
-    report = verdict.document("c", [control("1.2.30"), control("4.1.1")], [node(waivers=[given])], NOW)
+    failing = node(changes={"1.2.30": {"state": "FAIL"}}, waivers=[given])
+    report = verdict.document("c", [control("1.2.30"), control("4.1.1")], [failing], NOW)
     assert (report["controls"][0]["status"], report["waivers"][0]["state"]) == (status, state)
     assert report["verdict"] == ("passed" if status == "waived" else "failed")
     assert formats.headline(report).startswith("1 of 2 scored")

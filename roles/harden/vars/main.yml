@@ -1,6 +1,6 @@
 ---
 # The action harden_step evaluates these with the defaults of the Kubespray role that owns the templates.
-# Paths, modes and conditions are those of that role's tasks; tests/contract compares them.
+# Paths and conditions are those of that role's tasks. A file is the API server's, with mode 0640, unless it says otherwise.
 _harden_kubelet_files:
   - {template: kubelet.env.v1beta1.j2, path: "{{ kube_config_dir }}/kubelet.env", component: kubelet, mode: "0600"}
   - template: kubelet-config.v1beta1.yaml.j2
@@ -23,60 +23,43 @@ _harden_control_plane_files:
     path: "{{ kube_cert_dir }}/secrets_encryption.yaml"
     when: "{{ kube_encrypt_secret_data }}"
     staged: true
-    component: kube-apiserver
     mode: "0600"
-  - &api_file
-    template: apiserver-audit-policy.yaml.j2
+  - template: apiserver-audit-policy.yaml.j2
     path: "{{ audit_policy_file }}"
     when: "{{ kubernetes_audit or kubernetes_audit_webhook }}"
-    component: kube-apiserver
-    mode: "0640"
-  - <<: *api_file
-    template: apiserver-audit-webhook-config.yaml.j2
+  - template: apiserver-audit-webhook-config.yaml.j2
     path: "{{ audit_webhook_config_file }}"
     when: "{{ kubernetes_audit_webhook }}"
-  - <<: *api_file
-    template: apiserver-tracing.yaml.j2
+  - template: apiserver-tracing.yaml.j2
     path: "{{ kube_config_dir }}/tracing/apiserver-tracing.yaml"
     when: "{{ kube_apiserver_tracing }}"
-  - <<: *api_file
-    template: webhook-token-auth-config.yaml.j2
+  - template: webhook-token-auth-config.yaml.j2
     path: "{{ kube_config_dir }}/webhook-token-auth-config.yaml"
     when: "{{ kube_webhook_token_auth }}"
-  - <<: *api_file
-    template: webhook-authorization-config.yaml.j2
+  - template: webhook-authorization-config.yaml.j2
     path: "{{ kube_config_dir }}/webhook-authorization-config.yaml"
     when: "{{ kube_webhook_authorization }}"
-  - <<: *api_file
-    template: admission-controls.yaml.j2
+  - template: admission-controls.yaml.j2
     path: "{{ kube_config_dir }}/admission-controls/admission-controls.yaml"
     when: "{{ kube_apiserver_admission_control_config_file }}"
-  - <<: *api_file
-    template: eventratelimit.yaml.j2
+  - template: eventratelimit.yaml.j2
     path: "{{ kube_config_dir }}/admission-controls/eventratelimit.yaml"
     when: "{{ 'EventRateLimit' in _harden_admission }}"
-  - <<: *api_file
-    template: podsecurity.yaml.j2
+  - template: podsecurity.yaml.j2
     path: "{{ kube_config_dir }}/admission-controls/podsecurity.yaml"
     when: "{{ 'PodSecurity' in _harden_admission }}"
-  - <<: *api_file
-    template: podnodeselector.yaml.j2
+  - template: podnodeselector.yaml.j2
     path: "{{ kube_config_dir }}/admission-controls/podnodeselector.yaml"
     when: "{{ 'PodNodeSelector' in _harden_admission }}"
-  - <<: *api_file
-    template: resourcequota.yaml.j2
+  - template: resourcequota.yaml.j2
     path: "{{ kube_config_dir }}/admission-controls/resourcequota.yaml"
     when: "{{ 'ResourceQuota' in _harden_admission }}"
   - value: _harden_authentication
     path: "{{ kube_config_dir }}/apiserver-authentication-config-{{ kube_apiserver_authentication_config_api_version }}.yaml"
     when: "{{ kube_apiserver_use_authentication_config_file }}"
-    component: kube-apiserver
-    mode: "0640"
   - value: _harden_authorization
     path: "{{ kube_config_dir }}/apiserver-authorization-config-{{ kube_apiserver_authorization_config_api_version }}.yaml"
     when: "{{ kube_apiserver_use_authorization_config_file }}"
-    component: kube-apiserver
-    mode: "0640"
 
 _harden_authentication:
   apiVersion: apiserver.config.k8s.io/{{ kube_apiserver_authentication_config_api_version }}

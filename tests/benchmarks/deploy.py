@@ -1,0 +1,97 @@
+"""`make bench`: times stock Kubespray, cluster.yml and fast mode on fresh lab nodes, and compares what they did."""
+
+import argparse
+import contextlib
+import json
+import os
+import statistics
+import subprocess
+import sys
+import time
+from dataclasses import dataclass
+
+import psutil
+from ansible_collections.sprayguard.core.plugins.plugin_utils.profile import decision, model
+
+from tests.benchmarks.deploy_outcome import differences, node_files, task_outcomes
+from tests.support.controls_page import PROFILE
+from tests.support.paths import ROOT
+
+LOGS = ROOT / ".cache" / "bench"
+RUNS = {
+    "stock": ["ansible-playbook", "kubernetes_sigs.kubespray.cluster"],
+    "default": ["ansible-playbook", "playbooks/cluster.yml"],
+    "fast": ["env", "ANSIBLE_STRATEGY=sprayguard.core.fast", "ansible-playbook", "playbooks/cluster.yml"],
+}
+
+
+@dataclass
+class Figures:
+    wall: float
+    cpu: float
+    megabytes: float
+
+
+def hardened_settings():
+    """What the profile would set, given to all three."""
+    host = model.Host("any", {"kube_control_plane", "etcd"}, {})
+    decision.decide(PROFILE, [host])
+    return {**host.settings, "kubelet_secure_addresses": "localhost link-local 10.77.0.0/24 10.233.0.0/16"}
+
+
+def megabytes(pid):
+    """Of a process and all below it, with shared pages counted once."""
+    total, top = 0, psutil.Process(pid)
+    for process in (top, *top.children(recursive=True)):
+        with contextlib.suppress(psutil.Error):
+            total += process.memory_full_info().pss
+    return total / 2**20
+
+
+def deploy(name, log):
+    for action in ("down", "up"):
+        subprocess.run([ROOT / "lab/ctl", action], check=True, stdout=subprocess.DEVNULL)
+    command = [ROOT / "lab/run", *RUNS[name], "-e", json.dumps(hardened_settings())]
+    started, peak = time.monotonic(), 0
+    with log.open("w") as output:
+        process = subprocess.Popen(command, cwd=ROOT, stdin=subprocess.DEVNULL, stdout=output, stderr=output)
+        while not (ended := os.wait4(process.pid, os.WNOHANG))[0]:
+            peak = max(peak, megabytes(process.pid))
+            time.sleep(2)
+    if ended[1]:
+        sys.exit(f"The {name} deploy failed; see {log}")
+    return Figures(time.monotonic() - started, ended[2].ru_utime + ended[2].ru_stime, peak)
+
+
+def spread(values):
+    middle = f"{statistics.median(values):.0f}"
+    return middle if len(values) == 1 else f"{middle} ({min(values):.0f} to {max(values):.0f})"
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--rounds", type=int, default=1, help="every second round runs in the opposite order")
+    LOGS.mkdir(mode=0o700, parents=True, exist_ok=True)
+    figures, outcomes = {name: [] for name in RUNS}, {}
+    try:
+        for number in range(parser.parse_args().rounds):
+            for name in list(RUNS)[:: -1 if number % 2 else 1]:
+                log = LOGS / f"{name}-{number + 1}.out"
+                figures[name].append(deploy(name, log))
+                print(f"round {number + 1}, {name}: {figures[name][-1].wall:.0f} s", flush=True)
+                outcomes[name] = {**task_outcomes(log.read_text()), **node_files()}
+    finally:
+        subprocess.run([ROOT / "lab/ctl", "down"], check=False)
+    for name in ("default", "fast"):
+        print(f"\nWhere {name} differs from stock, of {len(outcomes['stock'])} task results and files:")
+        print("\n".join(differences(outcomes["stock"], outcomes[name])) or "nowhere")
+    print("\n| Run | Wall s | Controller CPU s | Controller peak MB |\n|---|---|---|---|")
+    for name, runs in figures.items():
+        print(f"| {name} | " + " | ".join(spread([vars(run)[key] for run in runs]) for key in vars(runs[0])) + " |")
+    wall = {name: statistics.median(run.wall for run in runs) for name, runs in figures.items()}
+    for name in ("default", "fast"):
+        print(f"{name}_ratio={wall[name] / wall['stock']:.2f}")
+
+
+if __name__ == "__main__":
+    main()
