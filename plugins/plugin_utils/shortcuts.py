@@ -4,17 +4,25 @@ from __future__ import annotations
 
 import contextlib
 import functools
+import gc
 import os
-from typing import Any
+from typing import Any, NoReturn
 
+from ansible import constants, template
 from ansible.errors import AnsibleError
+from ansible.executor.process.worker import WorkerProcess
+from ansible.executor.task_result import TaskResult
+from ansible.plugins.loader import filter_loader, test_loader
+from ansible.plugins.strategy import StrategyBase
 from ansible.release import __version__
 from ansible.utils.display import Display
+from ansible_collections.sprayguard.core.plugins.plugin_utils.template_cache import TemplateCache
 from jinja2.filters import FILTERS
 from jinja2.tests import TESTS
 
 SERIES = "2.18."
 KUBESPRAYS_FILTERS = ("ansible.utils.ipaddr", "ansible.utils.ipwrap")
+NEEDS_WORKER = "{{ lookup() }}"
 
 
 @functools.cache
@@ -22,22 +30,26 @@ def install(version: str = __version__) -> None:
     if not version.startswith(SERIES) or not hasattr(os, "memfd_create"):
         Display().display(f"Sprayguard's shortcuts need ansible-core {SERIES}x on Linux. This run goes without them.")
         return
-    from ansible.executor.process.worker import WorkerProcess
-    from ansible.plugins.loader import filter_loader, test_loader
-    from ansible.template import AnsibleEnvironment
-    from ansible_collections.sprayguard.core.plugins.plugin_utils.template_cache import TemplateCache
+    _share_templates()
+    _remember_plugins(filter_loader, [*FILTERS, *KUBESPRAYS_FILTERS])
+    _remember_plugins(test_loader, list(TESTS))
+    _skip_without_forking()
 
+
+def _share_templates() -> None:
     templates = TemplateCache()
-    templates.install(AnsibleEnvironment)
-    fork = WorkerProcess.start
+    templates.install(template.AnsibleEnvironment)
+    fork, work = WorkerProcess.start, WorkerProcess.run
 
     def start(worker: Any) -> None:
         templates.collect()
         fork(worker)
 
-    WorkerProcess.start = start
-    _remember_plugins(filter_loader, [*FILTERS, *KUBESPRAYS_FILTERS])
-    _remember_plugins(test_loader, list(TESTS))
+    def run(worker: Any) -> None:
+        gc.freeze()  # or a collection would copy every page that the worker inherited
+        work(worker)
+
+    WorkerProcess.start, WorkerProcess.run = start, run
 
 
 def _remember_plugins(loader: Any, common: list[str]) -> None:
@@ -60,3 +72,41 @@ def _remember_plugins(loader: Any, common: list[str]) -> None:
 
     loader.get_with_context, loader._clear_caches = get_with_context, clear_caches
     fill()
+
+
+def _skip_without_forking() -> None:
+    """More than half of Kubespray's tasks are skipped, and Ansible forks a worker for each host to find that out."""
+    queue = StrategyBase._queue_task
+
+    def queue_task(self: Any, host: Any, task: Any, task_vars: dict[str, Any], play_context: Any) -> None:
+        is_plain = task.loop is None and not (task.delegate_to or task.no_log or play_context.no_log)
+        condition = _false_condition(task, task_vars, self._loader) if is_plain and task.when else None
+        if condition is None:
+            queue(self, host, task, task_vars, play_context)
+            return
+        queued = {"host": host, "task": task, "task_vars": task_vars, "play_context": play_context}
+        self._queued_task_cache[host.name, task._uuid] = queued
+        self._tqm.send_callback("v2_runner_on_start", host, task)
+        skipped = {"changed": False, "skipped": True, "skip_reason": "Conditional result was False"}
+        skipped |= {"false_condition": condition, "_ansible_no_log": task.no_log}
+        result = self.normalize_task_result(TaskResult(host.name, task._uuid, skipped, task.dump_attrs()))
+        self._pending_results += 1
+        with self._results_lock:
+            self._results.append(result)
+
+    StrategyBase._queue_task = queue_task
+
+
+def _false_condition(task: Any, task_vars: dict[str, Any], loader: Any) -> Any:
+    """None unless the task is sure to be skipped. A lookup, or a variable that only a worker has, leaves it open."""
+
+    def refuse(*_: object, **__: object) -> NoReturn:
+        raise AnsibleError("this needs a worker")
+
+    late = [name for names in constants.MAGIC_VARIABLE_MAPPING.values() for name in names] + ["ansible_search_path"]
+    variables = {**dict.fromkeys(late, NEEDS_WORKER), **task_vars, "hostvars": NEEDS_WORKER, "vars": NEEDS_WORKER}
+    templar = template.Templar(loader, variables)
+    templar.environment.globals.update(dict.fromkeys(("lookup", "query", "q"), refuse))
+    with contextlib.suppress(Exception):  # the worker meets the same fault, and reports it
+        return task.evaluate_conditional_with_result(templar, variables)[1]
+    return None
