@@ -40,6 +40,7 @@ def _without(node: Any, paths: Sequence[Sequence[str]]) -> Any:
     kept = {}
     for key, child in node.items() if isinstance(node, dict) else enumerate(node):
         rests = [path[1:] for path in paths if path[0] == str(key)]
-        if all(rests):
-            kept[key] = _without(child, rests)
+        rest = _without(child, list(filter(None, rests)))
+        if all(rests) and not (rests and rest in ({}, [])):  # like k8s_info, drop what hiding has emptied
+            kept[key] = rest
     return kept if isinstance(node, dict) else list(kept.values())

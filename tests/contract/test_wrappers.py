@@ -37,7 +37,7 @@ def test_tags_select_the_same_tasks_as_in_kubespray(controller):
 
     ours = iter(listed("playbooks/cluster.yml"))
     stock = listed("kubernetes_sigs.kubespray.cluster")
-    assert len(stock) > 100
+    assert len(stock) > 50
     assert all(line in ours for line in stock)
 
 

@@ -1,6 +1,7 @@
 """Runs the real ansible-playbook from the checkout, with a home and a temp folder of the test's own."""
 
 import os
+import signal
 import subprocess
 import sys
 from dataclasses import dataclass
@@ -59,6 +60,7 @@ class Controller:
             stdout=subprocess.PIPE,
             stderr=subprocess.STDOUT,
             text=True,
+            preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),  # a shell's background job ignores it
         )
 
     def run(self, playbook, *args, env=None):

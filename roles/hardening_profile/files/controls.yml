@@ -357,7 +357,6 @@ addons:
   - {switch: local_volume_provisioner_enabled, variable: local_volume_provisioner_namespace, namespace: kube-system, level: privileged}
   - {switch: node_feature_discovery_enabled, variable: node_feature_discovery_namespace, namespace: node-feature-discovery, level: privileged}
   - {switch: vsphere_csi_enabled, variable: vsphere_csi_namespace, namespace: kube-system, level: privileged}
-  - {switch: kube_network_plugin=cilium, variable: cilium_namespace, namespace: kube-system, level: privileged}
   - {switch: kube_network_plugin=custom_cni, variable: custom_cni_chart_namespace, namespace: kube-system, level: privileged}
   - {switch: registry_enabled, variable: registry_namespace, namespace: kube-system, level: baseline}
   - {switch: ingress_alb_enabled, variable: alb_ingress_controller_namespace, namespace: kube-system, level: baseline}
