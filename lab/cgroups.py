@@ -1,6 +1,8 @@
 """A node's cgroups, on machines with cgroup v1 or v2."""
 
 import contextlib
+import os
+import signal
 from collections.abc import Iterable
 from pathlib import Path
 
@@ -53,7 +55,13 @@ def create(folders: Iterable[Path]) -> None:
 
 
 def remove(folder: Path) -> None:
+    """End what runs in a node's cgroup, and delete it."""
+
     def removed() -> bool:
+        for members in folder.glob("**/cgroup.procs"):
+            with contextlib.suppress(OSError):
+                for pid in filter(None, map(int, members.read_text().split())):  # 0: in a namespace that we cannot see
+                    os.kill(pid, signal.SIGKILL)
         with contextlib.suppress(OSError):  # busy until its last process has gone
             for path in [*sorted(folder.glob("*/**/"), reverse=True), folder]:
                 path.rmdir()

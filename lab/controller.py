@@ -82,10 +82,25 @@ def execute(command: Sequence[str]) -> NoReturn:
         "ANSIBLE_INVENTORY": str(SAMPLE),
         "KUBECONFIG": str(INVENTORY / "artifacts" / "admin.conf"),
     }
-    steps = [["mount", "--bind", SAMPLE / name, INVENTORY / name] for name in SHARED if (SAMPLE / name).is_dir()]
+    # Our two mounts stay private. /run/netns stays shared, so that a node started on either side shows on both.
+    holders = {
+        run("findmnt", "--noheadings", "--first-only", "-o", "TARGET", "-T", path) for path in (INVENTORY, SAMPLE)
+    }
+    steps: list[list[object]] = [["mount", "--make-slave", holder.strip()] for holder in holders]
+    steps += [["mount", "--bind", SAMPLE / name, INVENTORY / name] for name in SHARED if (SAMPLE / name).is_dir()]
     steps += [["mount", "--rbind", INVENTORY, SAMPLE], ["cd", os.getcwd()]]
     script = "; ".join([*(shlex.join(map(str, step)) for step in steps), 'exec "$@"'])
     user = ["setpriv", f"--reuid={UID}", f"--regid={GID}", "--init-groups"] if UID else []
-    # `slave` lets this command see nodes that are started after it.
-    argv = [*network.enter(), "unshare", "--mount", "--propagation=slave", "sh", "-ec", script, "lab", *user, *command]
+    argv = [
+        *network.enter(),
+        "unshare",
+        "--mount",
+        "--propagation=unchanged",
+        "sh",
+        "-ec",
+        script,
+        "lab",
+        *user,
+        *command,
+    ]
     os.execvpe(argv[0], argv, env)

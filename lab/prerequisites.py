@@ -9,6 +9,7 @@ from lab.settings import CACHE, HOME, ROOT
 from lab.shell import LabError, run, say
 
 PACKAGES = {
+    "findmnt": "util-linux",
     "ip": "iproute2",
     "mmdebstrap": "mmdebstrap",
     "nsenter": "util-linux",

@@ -13,7 +13,7 @@ from dataclasses import dataclass
 import psutil
 from ansible_collections.sprayguard.core.plugins.plugin_utils.profile import decision, model
 
-from tests.benchmarks.deploy_outcome import differences, node_files, task_outcomes
+from tests.benchmarks.deploy_outcome import AFTER, FIRST, differences, node_files, task_outcomes
 from tests.support.controls_page import PROFILE
 from tests.support.paths import ROOT
 
@@ -21,7 +21,7 @@ LOGS = ROOT / ".cache" / "bench"
 RUNS = {
     "stock": ["ansible-playbook", "kubernetes_sigs.kubespray.cluster"],
     "default": ["ansible-playbook", "playbooks/cluster.yml"],
-    "fast": ["env", "ANSIBLE_STRATEGY=sprayguard.core.fast", "ansible-playbook", "playbooks/cluster.yml"],
+    "fast": ["ANSIBLE_STRATEGY=sprayguard.core.fast", "ansible-playbook", "playbooks/cluster.yml"],
 }
 
 
@@ -30,6 +30,7 @@ class Figures:
     wall: float
     cpu: float
     megabytes: float
+    outside: float  # of Kubespray's plays: the start of ansible-playbook, the inventory checks, and all of our own
 
 
 def hardened_settings():
@@ -51,16 +52,21 @@ def megabytes(pid):
 def deploy(name, log):
     for action in ("down", "up"):
         subprocess.run([ROOT / "lab/ctl", action], check=True, stdout=subprocess.DEVNULL)
-    command = [ROOT / "lab/run", *RUNS[name], "-e", json.dumps(hardened_settings())]
-    started, peak = time.monotonic(), 0
-    with log.open("w") as output:
-        process = subprocess.Popen(command, cwd=ROOT, stdin=subprocess.DEVNULL, stdout=output, stderr=output)
+    command = [ROOT / "lab/run", "env", "PYTHONUNBUFFERED=1", *RUNS[name], "-e", json.dumps(hardened_settings())]
+    started, peak, seen = time.monotonic(), 0, {}
+    with log.open("w") as file:
+        process = subprocess.Popen(command, cwd=ROOT, stdin=subprocess.DEVNULL, stdout=file, stderr=file)
         while not (ended := os.wait4(process.pid, os.WNOHANG))[0]:
             peak = max(peak, megabytes(process.pid))
-            time.sleep(2)
+            for _ in range(4):
+                time.sleep(0.5)
+                output = log.read_bytes()
+                seen = {**{play: time.monotonic() for play in (FIRST, AFTER) if play.encode() in output}, **seen}
     if ended[1]:
         sys.exit(f"The {name} deploy failed; see {log}")
-    return Figures(time.monotonic() - started, ended[2].ru_utime + ended[2].ru_stime, peak)
+    now, usage = time.monotonic(), ended[2]
+    outside = seen[FIRST] - started + now - seen.get(AFTER, now)
+    return Figures(now - started, usage.ru_utime + usage.ru_stime, peak, outside)
 
 
 def spread(values):
@@ -85,7 +91,9 @@ def main():
     for name in ("default", "fast"):
         print(f"\nWhere {name} differs from stock, of {len(outcomes['stock'])} task results and files:")
         print("\n".join(differences(outcomes["stock"], outcomes[name])) or "nowhere")
-    print("\n| Run | Wall s | Controller CPU s | Controller peak MB |\n|---|---|---|---|")
+    print(
+        "\n| Run | Wall s | Controller CPU s | Controller peak MB | Outside Kubespray's plays s |\n|---|---|---|---|---|"
+    )
     for name, runs in figures.items():
         print(f"| {name} | " + " | ".join(spread([vars(run)[key] for run in runs]) for key in vars(runs[0])) + " |")
     wall = {name: statistics.median(run.wall for run in runs) for name, runs in figures.items()}

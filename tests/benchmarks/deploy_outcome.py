@@ -6,6 +6,7 @@ import subprocess
 
 from tests.support.paths import ROOT
 
+FIRST, AFTER = "PLAY [Bootstrap hosts for Ansible]", "PLAY [Harden the nodes"  # where Kubespray begins, and we go on
 NODES = ("cp1", "cp2", "cp3", "w1")
 FOLDERS = "/etc/kubernetes /etc/containerd /etc/cni /etc/etcd.env /etc/nginx /etc/systemd/system /etc/sysctl.d"
 # Keys, certificates and tokens are new in every cluster.
@@ -16,8 +17,8 @@ LISTING = rf"""find {FOLDERS} -type f ! -name '*~' 2>/dev/null | while read -r f
 def task_outcomes(output):
     """For each of Kubespray's tasks and each host, how often it was ok or changed."""
     counts, task = collections.defaultdict(collections.Counter), ""
-    for line in output.partition("PLAY [Bootstrap hosts for Ansible]")[2].splitlines():
-        if line.startswith("PLAY [Harden the nodes"):
+    for line in output.partition(FIRST)[2].splitlines():
+        if line.startswith(AFTER):
             break
         if found := re.match(r"(?:TASK|RUNNING HANDLER) \[(.*)\] ?\**$", line):
             task = found[1]
