@@ -9,7 +9,11 @@ description:
 author: The Sprayguard maintainers
 """
 
+from typing import Any
+
 from ansible.errors import AnsibleError
+from ansible.plugins.loader import module_loader
+from ansible_collections.sprayguard.core.plugins.plugin_utils.kubespray_source import roles_folder
 
 try:
     from ansible_mitogen.plugins.strategy import mitogen_linear
@@ -18,4 +22,7 @@ except ImportError as error:
 
 
 class StrategyModule(mitogen_linear.StrategyModule):
-    pass
+    def __init__(self, tqm: Any) -> None:
+        super().__init__(tqm)
+        # Kubespray calls its own module by its short name, which Mitogen does not seek in the role's collection.
+        module_loader.add_directory(str(roles_folder().parent / "plugins" / "modules"))

@@ -91,9 +91,8 @@ def main():
     for name in ("default", "fast"):
         print(f"\nWhere {name} differs from stock, of {len(outcomes['stock'])} task results and files:")
         print("\n".join(differences(outcomes["stock"], outcomes[name])) or "nowhere")
-    print(
-        "\n| Run | Wall s | Controller CPU s | Controller peak MB | Outside Kubespray's plays s |\n|---|---|---|---|---|"
-    )
+    print("\n| Run | Wall s | Controller CPU s | Controller peak MB | Outside Kubespray's plays s |")
+    print("|---" * 5 + "|")
     for name, runs in figures.items():
         print(f"| {name} | " + " | ".join(spread([vars(run)[key] for run in runs]) for key in vars(runs[0])) + " |")
     wall = {name: statistics.median(run.wall for run in runs) for name, runs in figures.items()}

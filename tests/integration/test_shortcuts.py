@@ -64,3 +64,11 @@ def test_a_skipped_task_needs_no_worker_unless_they_are_switched_off(controller,
     run = controller.run([play], env={**env, "SPRAYGUARD_SHORTCUTS": enabled})
     assert "skipped=1" in run.output
     assert run.output.count("running TaskExecutor() for localhost/TASK: debug\n") == workers
+
+
+@pytest.mark.kubespray
+def test_fast_mode_finds_kubesprays_own_module_by_its_short_name(controller):
+    play = {"hosts": "localhost", "gather_facts": False, "collections": ["kubernetes_sigs.kubespray"]}
+    play["tasks"] = [{"kube": {"kubectl": "/bin/true", "filename": ["none.yml"], "state": "latest"}}]
+    run = controller.run([play], env={"ANSIBLE_STRATEGY": "sprayguard.core.fast"})
+    assert run.code == 0, run.output
