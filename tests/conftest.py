@@ -12,6 +12,11 @@ def pytest_configure(config):
         print("NOTICE: this system gives no network namespace; the tests use its own loopback.")
 
 
+def pytest_make_parametrize_id(val, argname):
+    """Keys are made at run time, and parallel workers must agree on the tests' names."""
+    return argname if isinstance(val, str | bytes) and len(val) >= 32 else None
+
+
 def pytest_runtest_setup(item):
     if item.get_closest_marker("kubespray") and not (KUBESPRAY / "galaxy.yml").exists():
         pytest.skip("NO KUBESPRAY: set KUBESPRAY_SOURCE and run `make setup`")
