@@ -13,7 +13,7 @@
   ansible.builtin.import_playbook: plays/steady_etcd.yml
 
 - name: Run Kubespray's cluster.yml
-  ansible.builtin.import_playbook: "{{ lookup('sprayguard.core.kubespray_playbook', 'cluster') }}"
+  ansible.builtin.import_playbook: "{{ 'cluster' | sprayguard.core.kubespray_playbook }}"
 
 - name: Finish the hardening profile
   ansible.builtin.import_playbook: plays/profile_nodes.yml

@@ -10,7 +10,7 @@
   ansible.builtin.import_playbook: plays/scrub_begin.yml
 
 - name: Run Kubespray's recover_control_plane.yml
-  ansible.builtin.import_playbook: "{{ lookup('sprayguard.core.kubespray_playbook', 'recover_control_plane') }}"
+  ansible.builtin.import_playbook: "{{ 'recover_control_plane' | sprayguard.core.kubespray_playbook }}"
 
 - name: Finish the hardening profile
   ansible.builtin.import_playbook: plays/profile_nodes.yml

@@ -9,7 +9,7 @@
     sprayguard_job: remove_node
 
 - name: Run Kubespray's remove_node.yml
-  ansible.builtin.import_playbook: "{{ lookup('sprayguard.core.kubespray_playbook', 'remove_node') }}"
+  ansible.builtin.import_playbook: "{{ 'remove_node' | sprayguard.core.kubespray_playbook }}"
 
 - name: Remove what the hardening profile added
   ansible.builtin.import_playbook: plays/profile_removal.yml

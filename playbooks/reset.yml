@@ -4,7 +4,7 @@
   ansible.builtin.import_playbook: plays/inventory.yml
 
 - name: Run Kubespray's reset.yml
-  ansible.builtin.import_playbook: "{{ lookup('sprayguard.core.kubespray_playbook', 'reset') }}"
+  ansible.builtin.import_playbook: "{{ 'reset' | sprayguard.core.kubespray_playbook }}"
 
 - name: Remove what the hardening profile added
   ansible.builtin.import_playbook: plays/profile_removal.yml

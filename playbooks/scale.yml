@@ -7,7 +7,7 @@
   ansible.builtin.import_playbook: plays/scrub_begin.yml
 
 - name: Run Kubespray's scale.yml
-  ansible.builtin.import_playbook: "{{ lookup('sprayguard.core.kubespray_playbook', 'scale') }}"
+  ansible.builtin.import_playbook: "{{ 'scale' | sprayguard.core.kubespray_playbook }}"
 
 - name: Finish the hardening profile
   ansible.builtin.import_playbook: plays/profile_nodes.yml

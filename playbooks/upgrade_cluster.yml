@@ -10,7 +10,7 @@
   ansible.builtin.import_playbook: plays/steady_etcd.yml
 
 - name: Run Kubespray's upgrade_cluster.yml
-  ansible.builtin.import_playbook: "{{ lookup('sprayguard.core.kubespray_playbook', 'upgrade_cluster') }}"
+  ansible.builtin.import_playbook: "{{ 'upgrade_cluster' | sprayguard.core.kubespray_playbook }}"
 
 - name: Finish the hardening profile
   ansible.builtin.import_playbook: plays/profile_nodes.yml

@@ -1,3 +1,6 @@
+import tempfile
+from pathlib import Path
+
 import pytest
 
 from tests.support import network
@@ -23,8 +26,10 @@ def pytest_runtest_setup(item):
 
 
 @pytest.fixture
-def controller(tmp_path):
-    return Controller(tmp_path / "controller")
+def controller():
+    """Not below `tmp_path`: Mitogen hangs if the path of its socket, in TMPDIR, is longer than 107 bytes."""
+    with tempfile.TemporaryDirectory(prefix="sprayguard-", ignore_cleanup_errors=True) as folder:
+        yield Controller(Path(folder))
 
 
 @pytest.fixture(scope="session")

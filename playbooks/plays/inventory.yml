@@ -19,4 +19,4 @@
       changed_when: false
 
 - name: Make Kubespray's groups and run its own checks
-  ansible.builtin.import_playbook: "{{ lookup('sprayguard.core.kubespray_playbook', 'boilerplate') }}"
+  ansible.builtin.import_playbook: "{{ 'boilerplate' | sprayguard.core.kubespray_playbook }}"

@@ -22,7 +22,7 @@ def imports(name):
 def test_the_guards_come_first_and_the_proof_last(name):
     steps = imports(name)
     assert steps[0] == ("plays/inventory.yml" if name in ("reset", "remove_node") else "preflight.yml")
-    assert f"{{{{ lookup('sprayguard.core.kubespray_playbook', '{name}') }}}}" in steps
+    assert f"{{{{ '{name}' | sprayguard.core.kubespray_playbook }}}}" in steps
     assert (
         steps[-1:] == ["plays/audit.yml"] if name == "reset" else steps[-2:] == ["plays/sweep.yml", "plays/verify.yml"]
     )

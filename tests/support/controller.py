@@ -66,7 +66,7 @@ class Controller:
     def run(self, playbook, *args, env=None):
         with self.start(playbook, *args, env=env) as process:
             try:
-                output, _ = process.communicate(timeout=600)
+                output, _ = process.communicate(timeout=300)
             finally:
                 process.kill()
         return Run(process.returncode, output)

@@ -2,6 +2,7 @@
 
 import contextlib
 import json
+import re
 import secrets
 import threading
 
@@ -12,7 +13,7 @@ from tests.support.cluster import LOGS, command
 
 NEW, OLD = KUBERNETES
 AT_OLD = ("-e", f"kube_version={OLD}")
-VALUE = secrets.token_hex(8)
+VALUE = "from before"
 MANAGED = "/etc/kubernetes/manifests/* /etc/kubernetes/kubelet* /etc/kubernetes/ssl/secrets_encryption.yaml"
 
 
@@ -117,6 +118,12 @@ def test_a_busy_client_loses_nothing_while_the_cluster_is_hardened(cluster):
     for name in cluster.control_planes:
         stored = cluster.secret_values(via=name)
         assert {"earlier": VALUE, **written}.items() <= stored.items()
+
+
+def test_stocks_tokens_are_revoked_or_named(cluster):
+    """No Sprayguard run saw them being made, so some lack proof."""
+    (unproven,) = re.findall(r"-e (scrub_token_ids=[\w,]+)", cluster.succeed("cleanup").output)
+    cluster.succeed("cleanup", "-e", unproven)
     cluster.assert_scrubbed()
 
 
