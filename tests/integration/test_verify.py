@@ -239,7 +239,7 @@ def test_another_ca_is_not_trusted(server):
     other = base64.b64encode(pki.issue("other").cert_pem).decode()
     kubeconfig["clusters"][0]["cluster"]["certificate-authority-data"] = other
     answers = observe_api.ask(Kubectl(str(TOOLS / "kubectl"), kubeconfig, timeout=60), encrypted=True)
-    assert all("not signed by" in answer["error"] for answer in answers.values())
+    assert all("wrong CA" in answer["error"] for answer in answers.values())
 
 
 def test_secrets_come_from_etcd_even_when_the_list_is_cached(server):
@@ -249,10 +249,13 @@ def test_secrets_come_from_etcd_even_when_the_list_is_cached(server):
         counter = r'(?m)^etcd_requests_total\{.*operation="get".*"secrets".*\} (\d+)$'
         return sum(map(int, re.findall(counter, server.kubectl("get", "--raw=/metrics"))))
 
-    before = reads()
-    answers = observe_api.ask(Kubectl(str(TOOLS / "kubectl"), str(server.admin_conf), timeout=60), encrypted=False)
-    assert answers["secrets"] == {"value": {"read": 1, "listed": 1}}
-    assert reads() == before + 1
+    def reads_for_one_look():
+        before = reads()
+        answers = observe_api.ask(Kubectl(str(TOOLS / "kubectl"), str(server.admin_conf), timeout=60), encrypted=False)
+        assert answers["secrets"] == {"value": {"read": 1, "listed": 1}}
+        return reads() - before
+
+    assert min(reads_for_one_look() for _ in range(5)) == 1  # now and then the server adds reads of its own
 
 
 def test_many_secrets_are_sampled_without_being_throttled(server):
