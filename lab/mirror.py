@@ -28,6 +28,7 @@ NAMED_OTHERWISE = {  # the variables for a download's address and checksum
     "nerdctl": ("nerdctl_download_url", "nerdctl_archive_checksum"),
     "kube-bench": ("compliance_kube_bench_url", "compliance_kube_bench_checksum"),
 }
+PAUSE = ["sh", "-c", '[ "$1" = -v ] || exec catatonit -P', "pause"]  # an upgrade's health check passes -v
 NGINX = ["nginx", "-g", "load_module /usr/lib/nginx/modules/ngx_stream_module.so; daemon off;"]
 
 
@@ -90,6 +91,6 @@ def add_images(site: Path, kubernetes: Mapping[str, Path], runtime: Path, root: 
     coredns = images.program_layer(runtime / "bin" / "coredns")
     images.publish(site, f"coredns/coredns:v{sources.COREDNS}", ["coredns"], base, coredns)
     for tag in ("3.10", "3.10.1"):  # of Kubernetes 1.33 and 1.34
-        images.publish(site, f"pause:{tag}", ["/usr/bin/catatonit", "-P"], base)
+        images.publish(site, f"pause:{tag}", PAUSE, base)
     images.publish(site, "library/nginx:lab", NGINX, base)
     images.publish(site, "library/busybox:lab", [], base)
