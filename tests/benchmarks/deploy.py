@@ -49,10 +49,18 @@ def megabytes(pid):
     return total / 2**20
 
 
-def deploy(name, log):
+def deploy(name, log, arguments):
     for action in ("down", "up"):
         subprocess.run([ROOT / "lab/ctl", action], check=True, stdout=subprocess.DEVNULL)
-    command = [ROOT / "lab/run", "env", "PYTHONUNBUFFERED=1", *RUNS[name], "-e", json.dumps(hardened_settings())]
+    command = [
+        ROOT / "lab/run",
+        "env",
+        "PYTHONUNBUFFERED=1",
+        *RUNS[name],
+        "-e",
+        json.dumps(hardened_settings()),
+        *arguments,
+    ]
     started, peak, seen = time.monotonic(), 0, {}
     with log.open("w") as file:
         process = subprocess.Popen(command, cwd=ROOT, stdin=subprocess.DEVNULL, stdout=file, stderr=file)
@@ -77,13 +85,15 @@ def spread(values):
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--rounds", type=int, default=1, help="every second round runs in the opposite order")
+    parser.add_argument("arguments", nargs="*", help="for ansible-playbook, after --")
+    options = parser.parse_args()
     LOGS.mkdir(mode=0o700, parents=True, exist_ok=True)
     figures, outcomes = {name: [] for name in RUNS}, {}
     try:
-        for number in range(parser.parse_args().rounds):
+        for number in range(options.rounds):
             for name in list(RUNS)[:: -1 if number % 2 else 1]:
                 log = LOGS / f"{name}-{number + 1}.out"
-                figures[name].append(deploy(name, log))
+                figures[name].append(deploy(name, log, options.arguments))
                 print(f"round {number + 1}, {name}: {figures[name][-1].wall:.0f} s", flush=True)
                 outcomes[name] = {**task_outcomes(log.read_text()), **node_files()}
     finally:
