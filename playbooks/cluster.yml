@@ -2,6 +2,8 @@
 # Deploys a cluster, or brings one in line with the inventory.
 - name: Preflight
   ansible.builtin.import_playbook: preflight.yml
+  vars:
+    _operator_lock_job: cluster
 
 - name: Check the settings for your own Kubernetes tasks
   ansible.builtin.import_playbook: plays/kubernetes_tasks_preflight.yml

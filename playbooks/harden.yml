@@ -4,9 +4,16 @@
   ansible.builtin.import_playbook: preflight.yml
   vars:
     sprayguard_job: harden
+    _operator_lock_job: harden
 
 - name: Plan the changes
   ansible.builtin.import_playbook: plays/harden_plan.yml
+
+- name: Take a snapshot if anything is to restart
+  ansible.builtin.import_playbook: plays/backup.yml
+  vars:
+    _backup_reason: harden
+    _backup_needed: "{{ groups.k8s_cluster | map('extract', hostvars, '_harden_restarts') | select | length > 0 }}"
 
 - name: Prepare for the scrub
   ansible.builtin.import_playbook: plays/scrub_begin.yml

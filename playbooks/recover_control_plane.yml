@@ -2,6 +2,8 @@
 # Replaces the hosts in broken_etcd and broken_kube_control_plane.
 - name: Preflight
   ansible.builtin.import_playbook: preflight.yml
+  vars:
+    _operator_lock_job: recover_control_plane
 
 - name: Check that etcd can be recovered
   ansible.builtin.import_playbook: plays/recovery.yml

@@ -3,6 +3,11 @@
 - name: Check the inventory
   ansible.builtin.import_playbook: plays/inventory.yml
 
+- name: Keep clear of other operators and unfinished jobs
+  ansible.builtin.import_playbook: plays/lock.yml
+  vars:
+    _operator_lock_job: reset
+
 - name: Run Kubespray's reset.yml
   ansible.builtin.import_playbook: "{{ 'reset' | sprayguard.core.kubespray_playbook }}"
 

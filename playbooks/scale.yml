@@ -2,6 +2,8 @@
 # Adds workers.
 - name: Preflight
   ansible.builtin.import_playbook: preflight.yml
+  vars:
+    _operator_lock_job: scale
 
 - name: Prepare for the scrub
   ansible.builtin.import_playbook: plays/scrub_begin.yml

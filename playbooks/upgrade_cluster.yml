@@ -2,6 +2,13 @@
 # Upgrades a cluster, node by node.
 - name: Preflight
   ansible.builtin.import_playbook: preflight.yml
+  vars:
+    _operator_lock_job: upgrade_cluster
+
+- name: Take a snapshot
+  ansible.builtin.import_playbook: plays/backup.yml
+  vars:
+    _backup_reason: upgrade
 
 - name: Prepare for the scrub
   ansible.builtin.import_playbook: plays/scrub_begin.yml

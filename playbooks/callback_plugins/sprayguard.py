@@ -16,7 +16,6 @@ description:
 author: The Sprayguard maintainers
 """
 
-from pathlib import Path
 from typing import Any
 
 from ansible.plugins.callback import CallbackBase
@@ -31,7 +30,7 @@ class CallbackModule(CallbackBase):
 
     def __init__(self) -> None:
         super().__init__()
-        self._watch = RunWatch(Path(__file__).absolute().parents[1])
+        self._watch = RunWatch()
         self._watch.install()
 
     def v2_playbook_on_start(self, playbook: Any) -> None:

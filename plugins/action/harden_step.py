@@ -9,7 +9,7 @@ from ansible.errors import AnsibleActionFail
 from ansible.module_utils.parsing.convert_bool import boolean
 from ansible.plugins.action import ActionBase
 from ansible.template import Templar
-from ansible_collections.sprayguard.core.plugins.plugin_utils import kubespray_source, node_keys
+from ansible_collections.sprayguard.core.plugins.plugin_utils import kubespray_source, node_files, node_keys
 from ansible_collections.sprayguard.core.plugins.plugin_utils.encryption_stages import reading_config
 
 ROLES = {"kubelet": "kubernetes/node", "control_plane": "kubernetes/control-plane"}
@@ -24,7 +24,11 @@ class ActionModule(ActionBase):
         part = self._task.args["part"]
         variables = {**kubespray_source.role_variables(self._loader, ROLES[part]), **(task_vars or {})}
         self._view = Templar(self._loader, variables)  # a copy of our own would keep its variables for lookups
-        options = {**self._value("_harden_rollout"), "name": part, "files": list(self._files(part))}
+        options = {
+            **self._value("_layout_node | combine(_harden_rollout)"),
+            "name": part,
+            "files": list(self._files(part)),
+        }
         result: dict[str, Any] = self._execute_module("sprayguard.core.rollout", options, task_vars=task_vars)
         result.pop("invocation", None)  # the files hold keys
         return result
@@ -47,7 +51,7 @@ class ActionModule(ActionBase):
 
     def _reading_config(self, path: str) -> str | None:
         paths = {"encryption": path, "manifest": self._value("kube_manifest_dir") + "/kube-apiserver.yaml"}
-        answer = self._low_level_execute_command(node_keys.probe_script(paths))
+        answer = self._low_level_execute_command(node_files.probe_script(paths))
         node = node_keys.parse_answer(self._value("inventory_hostname"), paths, answer["stdout"])
         if node.fault or node.encryption_fault:
             raise AnsibleActionFail(

@@ -7,6 +7,8 @@ import ipaddress
 import re
 from typing import NamedTuple
 
+from ansible_collections.sprayguard.core.plugins.module_utils.der import elements
+
 _PEM = re.compile(
     rb"\s*-----BEGIN CERTIFICATE REQUEST-----\r?\n([A-Za-z0-9+/=\r\n]+)-----END CERTIFICATE REQUEST-----\s*"
 )
@@ -29,14 +31,14 @@ def parse_request(pem: bytes) -> Request:
     if not found:
         raise ValueError("it is not one PEM certificate request")
     (body,) = _only(_SEQUENCE, base64.b64decode(found[1]))
-    (_, info), _, _ = _split(body)
-    _, (_, subject), _, (tag, attributes) = _split(info)
+    (_, info), _, _ = elements(body)
+    _, (_, subject), _, (tag, attributes) = elements(info)
     if tag != _ATTRIBUTES:
         raise ValueError("it has no attributes")
     request = Request([], [], [])
     for group in _only(_SET, subject):
         for pair in _only(_SEQUENCE, group):
-            (_, key), (tag, text) = _split(pair)
+            (_, key), (tag, text) = elements(pair)
             if key not in _SUBJECT_KEYS or tag not in _TEXT_TAGS:
                 raise ValueError("its subject has more than a name and an organisation")
             request.subject.append((_SUBJECT_KEYS[key], text.decode()))
@@ -53,37 +55,21 @@ def parse_request(pem: bytes) -> Request:
 def _alt_names(attributes: bytes) -> list[tuple[int, bytes]]:
     names = []
     for attribute in _only(_SEQUENCE, attributes):
-        kind, (_, values) = _split(attribute)
+        kind, (_, values) = elements(attribute)
         if kind != (_OID, _EXTENSION_REQUEST):
             raise ValueError("it has an attribute other than extensions")
         (extensions,) = _only(_SEQUENCE, values)
         for extension in _only(_SEQUENCE, extensions):
-            kind, *_, (tag, content) = _split(extension)
+            kind, *_, (tag, content) = elements(extension)
             if kind != (_OID, _ALT_NAMES) or tag != _OCTETS:
                 raise ValueError("it asks for an extension other than alternative names")
             (listed,) = _only(_SEQUENCE, content)
-            names += _split(listed)
+            names += elements(listed)
     return names
 
 
 def _only(tag: int, data: bytes) -> list[bytes]:
-    parts = _split(data)
+    parts = elements(data)
     if any(found != tag for found, _ in parts):
         raise ValueError("it is malformed")
     return [content for _, content in parts]
-
-
-def _split(data: bytes) -> list[tuple[int, bytes]]:
-    """The tag and content of each DER element in a row."""
-    parts, at = [], 0
-    while at < len(data):
-        tag, length = data[at : at + 2]
-        at += 2
-        if length & 0x80:
-            width = length & 0x7F
-            length, at = int.from_bytes(data[at : at + width], "big"), at + width
-        if at + length > len(data):
-            raise ValueError("it is cut short")
-        parts.append((tag, data[at : at + length]))
-        at += length
-    return parts

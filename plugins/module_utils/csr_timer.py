@@ -13,6 +13,7 @@ from ansible_collections.sprayguard.core.plugins.module_utils import (
     csr,
     csr_approver,
     csr_rules,
+    der,
     kubectl,
     kubectl_errors,
 )
@@ -58,7 +59,7 @@ def timer_files(folder: str, unit_dir: str, config: Mapping[str, Any]) -> dict[s
 def _program() -> bytes:
     """The same code that the playbook runs, as a zip application. Its bytes depend on the sources alone."""
     sources = {"__main__.py": f"from {csr_approver.__name__} import main\n\nraise SystemExit(main())\n"}
-    for module in (csr, csr_approver, csr_rules, kubectl, kubectl_errors):
+    for module in (csr, csr_approver, csr_rules, der, kubectl, kubectl_errors):
         parts = module.__name__.split(".")
         sources.update({"/".join([*parts[:depth], "__init__.py"]): "" for depth in range(1, len(parts))})
         sources["/".join(parts) + ".py"] = inspect.getsource(module)

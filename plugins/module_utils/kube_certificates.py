@@ -6,6 +6,7 @@ import base64
 import re
 from datetime import datetime, timezone
 
+from ansible_collections.sprayguard.core.plugins.module_utils.der import elements
 from ansible_collections.sprayguard.core.plugins.module_utils.kubectl import Cause, KubectlError
 
 _PEM = re.compile(rb"-----BEGIN CERTIFICATE-----(.*?)-----END CERTIFICATE-----", re.DOTALL)
@@ -23,9 +24,9 @@ def certificates(pem: bytes) -> list[bytes]:
 def validity(der: bytes) -> tuple[datetime, datetime]:
     """Return the first and the last valid moment. Raises ValueError for anything but a certificate."""
     try:
-        fields = _children(_children(_children(der)[0][1])[0][1])
+        fields = elements(elements(elements(der)[0][1])[0][1])
         _serial, _algorithm, _issuer, period = fields[1:5] if fields[0][0] == _EXPLICIT_VERSION else fields[:4]
-        start, end = (_time(tag, value.decode()) for tag, value in _children(period[1]))
+        start, end = (_time(tag, value.decode()) for tag, value in elements(period[1]))
     except IndexError:
         raise ValueError("not a certificate") from None
     return start, end
@@ -42,20 +43,6 @@ def require_valid(pem: bytes, name: str, now: datetime | None = None) -> None:
         raise KubectlError(Cause.EXPIRED_CERTIFICATE, f"{name} expired on {end:%Y-%m-%d %H:%M} UTC")
     if now < start:
         raise KubectlError(Cause.EXPIRED_CERTIFICATE, f"{name} is not valid before {start:%Y-%m-%d %H:%M} UTC")
-
-
-def _children(data: bytes) -> list[tuple[int, bytes]]:
-    """Split DER into its top-level tags and values."""
-    children, position = [], 0
-    while position < len(data):
-        tag, length = data[position], data[position + 1]
-        position += 2
-        if length & 0x80:
-            end = position + (length & 0x7F)
-            position, length = end, int.from_bytes(data[position:end], "big")
-        children.append((tag, data[position : position + length]))
-        position += length
-    return children
 
 
 def _time(tag: int, text: str) -> datetime:

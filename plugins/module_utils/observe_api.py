@@ -41,7 +41,7 @@ def ask(kubectl: Kubectl, encrypted: bool) -> dict[str, dict[str, Any]]:
         "secrets": _secrets,
     }
     if encrypted:
-        questions["loaded_encryption"] = _loaded_encryption
+        questions["loaded_encryption"] = loaded_encryption
 
     def answer(question: Callable[[Kubectl], Any]) -> dict[str, Any]:
         try:
@@ -95,7 +95,7 @@ def _secrets(kubectl: Kubectl) -> dict[str, int]:
     return {"read": len(read.split()), "listed": len(names)}
 
 
-def _loaded_encryption(kubectl: Kubectl) -> str | None:
+def loaded_encryption(kubectl: Kubectl) -> str | None:
     """Which file the server has loaded. Kubernetes tells from 1.34 on."""
     match = _LOADED.search(kubectl.raw("/metrics"))
     return fingerprint(match.group(1)) if match else None

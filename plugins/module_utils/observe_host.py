@@ -80,7 +80,7 @@ def certificates(patterns: Sequence[str]) -> dict[str, dict[str, Any]]:
         for path in sorted(glob.glob(os.path.join(glob.escape(folder), name))) if "*" in name else [pattern]:
             try:
                 content = Path(path).read_bytes()
-                if path.endswith(".conf"):
+                if path.endswith((".conf", "/config")):
                     content = b"".join(map(base64.b64decode, _INLINE.findall(content)))
                     if not content:
                         continue  # it names a file, as the kubelet's does

@@ -2,19 +2,17 @@
 
 from __future__ import annotations
 
-import base64
 import json
-import os
 import re
-import subprocess
 import uuid
 from collections import Counter
-from typing import Any, Iterable, Iterator, Mapping, Sequence
+from typing import Any, Iterable
 
+from ansible_collections.sprayguard.core.plugins.module_utils.etcdctl import Etcdctl
 from ansible_collections.sprayguard.core.plugins.module_utils.kubectl import Kubectl
 
-PAGE, NAMED = 100, 5
-_ENVELOPE = re.compile(rb"k8s:enc:(\w+):v\d:")
+NAMED = 5
+_CIPHER = re.compile(rb"k8s:enc:(\w+):v\d:")
 
 
 class ProbeError(Exception):
@@ -36,17 +34,15 @@ def make_sample(kubectl: Kubectl) -> int:
     return int(json.loads(made)["metadata"]["resourceVersion"])
 
 
-def probe(etcdctl: str, endpoint: str, tls: Mapping[str, str], prefix: str, revision: int) -> dict[str, Any]:
-    command = [etcdctl, f"--endpoints={endpoint}", "--dial-timeout=5s", "--command-timeout=20s", "--write-out=json"]
-    command += [f"--{name}={path}" for name, path in tls.items()]
-    return judge(_stored(command, f"/{prefix.strip('/')}/secrets/", revision))
+def probe(etcdctl: Etcdctl, prefix: str, revision: int) -> dict[str, Any]:
+    return judge(etcdctl.stored(f"/{prefix.strip('/')}/secrets/", revision))
 
 
 def judge(secrets: Iterable[tuple[str, bytes]]) -> dict[str, Any]:
     ciphers: Counter[str] = Counter()
     plain, example = [], ""
     for key, value in secrets:
-        envelope = _ENVELOPE.match(value)
+        envelope = _CIPHER.match(value)
         if envelope:
             ciphers[envelope.group(1).decode()] += 1
             example = example or f"{key} begins with {envelope.group().decode()}"
@@ -59,31 +55,3 @@ def judge(secrets: Iterable[tuple[str, bytes]]) -> dict[str, Any]:
         return {"status": "fail", "evidence": [f"{len(plain)} of {total} Secrets are plain text", *plain[:NAMED]]}
     counts = [f"{count} of {total} Secrets are encrypted with {name}" for name, count in sorted(ciphers.items())]
     return {"status": "pass", "evidence": [*counts, example]}
-
-
-def _stored(command: Sequence[str], prefix: str, revision: int) -> Iterator[tuple[str, bytes]]:
-    start, end = prefix, prefix[:-1] + "0"  # "0" follows "/"
-    while True:
-        page = _call([*command, "get", f"--limit={PAGE}", f"--rev={revision}", "--", start, end])
-        for entry in page.get("kvs") or []:
-            key = base64.b64decode(entry["key"]).decode(errors="replace")
-            yield key, base64.b64decode(entry.get("value", ""))
-            start = key + "\x01"
-        if not page.get("more"):
-            return
-
-
-def _call(command: Sequence[str]) -> dict[str, Any]:
-    environment = {name: value for name, value in os.environ.items() if not name.startswith("ETCDCTL_")}
-    try:
-        done = subprocess.run(command, env=environment, capture_output=True, timeout=30, stdin=subprocess.DEVNULL)
-    except subprocess.TimeoutExpired:
-        raise ProbeError("etcdctl gave no answer within 30 s") from None
-    except OSError as error:
-        raise ProbeError(f"{command[0]}: {error.strerror}") from None
-    if done.returncode:
-        raise ProbeError("etcdctl: " + done.stderr.decode(errors="replace").strip().rpartition("\n")[2][:300])
-    try:
-        return dict(json.loads(done.stdout))
-    except (ValueError, TypeError):
-        raise ProbeError("etcdctl did not print JSON") from None

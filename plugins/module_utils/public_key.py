@@ -5,6 +5,8 @@ Nodes have only the standard library, which cannot parse either.
 
 from __future__ import annotations
 
+from ansible_collections.sprayguard.core.plugins.module_utils.der import elements
+
 _INTEGER, _BITS, _OCTETS, _SEQUENCE, _VERSION, _EC_PUBLIC = 0x02, 0x03, 0x04, 0x30, 0xA0, 0xA1
 
 
@@ -52,17 +54,4 @@ def _sequence(der: bytes) -> list[tuple[int, bytes]]:
 
 
 def _elements(der: bytes) -> list[tuple[int, bytes]]:
-    elements: list[tuple[int, bytes]] = []
-    position = 0
-    while position < len(der):
-        tag, length = der[position], der[position + 1]
-        position += 2
-        if length & 0x80:
-            width = length & 0x7F
-            length = int.from_bytes(der[position : position + width], "big")
-            position += width
-        if position + length > len(der) or len(elements) > 16:
-            raise ValueError("not a key or certificate")
-        elements.append((tag, der[position : position + length]))
-        position += length
-    return elements
+    return elements(der, most=17)

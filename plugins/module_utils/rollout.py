@@ -72,4 +72,4 @@ class Rollout:
         except RolloutError as error:
             return f"{story} The old files are back, but it is still not up: {error}. Mend it, then run this again."
         self.journal.close()
-        return f"{story} The old files are back, and it is healthy. Correct the inventory, then run this again."
+        return f"{story} The old files are back, and it is healthy. Correct the cause, then run this again."

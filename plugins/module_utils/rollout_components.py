@@ -11,11 +11,13 @@ import time
 from dataclasses import dataclass
 from typing import Any, Callable, Collection
 
+from ansible_collections.sprayguard.core.plugins.module_utils.etcdctl import EtcdError
 from ansible_collections.sprayguard.core.plugins.module_utils.kubectl import Kubectl, KubectlError
 from ansible_collections.sprayguard.core.plugins.module_utils.rollout_journal import RolloutError, read
 
 KUBELET = "kubelet"
 STEADY_SECONDS = 3
+GRACE_SECONDS = 3  # for requests under way; an API server would wait a minute for its watches
 
 
 def run(*command: str) -> str:
@@ -34,7 +36,7 @@ def persist(attempt: Callable[[], object], seconds: float, steady: float = 0) ->
     while True:
         try:
             attempt()
-        except (RolloutError, KubectlError) as error:
+        except (RolloutError, KubectlError, EtcdError) as error:
             good_since = None
             if time.monotonic() > deadline:
                 raise RolloutError(str(error)) from None
@@ -52,6 +54,8 @@ class Components:
     config_dir: str
     server: str  # this node's own API server
     kubelet_health: str  # address:port
+    # Whether a pod counts only once its probes pass. That takes 20 s more, and matters only if a flag has changed.
+    probes: bool = True
 
     def kubectl(self, server: str) -> Kubectl:
         binary, kubeconfig = os.path.join(self.bin_dir, "kubectl"), os.path.join(self.config_dir, "admin.conf")
@@ -70,8 +74,11 @@ class Components:
             run("systemctl", "daemon-reload")
             run("systemctl", "restart", KUBELET)
             return
+        self.stop(name)
+
+    def stop(self, name: str) -> None:
         for container in self.containers(name):
-            self.crictl("stop", "--timeout=10", container["id"])
+            self.crictl("stop", f"--timeout={GRACE_SECONDS}", container["id"])
         # Without its old sandbox, the kubelet starts it again with no back-off.
         for pod in self.crictl("pods", f"--label=io.kubernetes.pod.name={name}-{self.node}", "--quiet").split():
             self.crictl("rmp", "--force", pod)
@@ -93,6 +100,8 @@ class Components:
         if not running:
             raise RolloutError(f"no new {name} is running")
         self.require_ready(self.server)
+        if not self.probes:
+            return
         pod = self.kubectl(self.server).get(f"/api/v1/namespaces/kube-system/pods/{name}-{self.node}")
         statuses = pod["status"].get("containerStatuses", [])
         if not any(status["ready"] and status.get("containerID", "").endswith(running[0]) for status in statuses):

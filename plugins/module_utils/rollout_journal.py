@@ -26,16 +26,18 @@ def read(path: str) -> str | None:
 
 
 def put(path: str, content: str | None, mode: int = 0o600) -> None:
-    """Write or delete a file. A replaced one keeps its mode and its SELinux label."""
+    """Write or delete a file. A replaced one keeps its owner, its mode and its SELinux label."""
     if content is None:
         with contextlib.suppress(FileNotFoundError):
             os.unlink(path)
         return
-    label = None
+    label, owner = None, (-1, -1)
     with contextlib.suppress(OSError):
-        mode = stat.S_IMODE(os.stat(path).st_mode)
+        old = os.stat(path)
+        mode, owner = stat.S_IMODE(old.st_mode), (old.st_uid, old.st_gid)
         label = os.getxattr(path, "security.selinux")
     write_private(path, content.encode(errors="surrogateescape"))
+    os.chown(path, *owner)
     os.chmod(path, mode)
     if label is not None:
         os.setxattr(path, "security.selinux", label)

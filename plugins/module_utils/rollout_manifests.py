@@ -8,6 +8,8 @@ import re
 import subprocess
 import tempfile
 
+from ansible_collections.sprayguard.core.plugins.module_utils.observe_api import own_address
+from ansible_collections.sprayguard.core.plugins.module_utils.observe_host import parse_flags
 from ansible_collections.sprayguard.core.plugins.module_utils.private_file import write_private
 from ansible_collections.sprayguard.core.plugins.module_utils.rollout_journal import RolloutError, read
 
@@ -40,6 +42,19 @@ def image(manifest: str) -> str:
 
 def flags(manifest: str) -> list[str]:
     return re.findall(r"""^\s+- ["']?(--.*?)["']?\s*$""", manifest, re.MULTILINE)
+
+
+def flag(manifest: str, name: str) -> str:
+    return parse_flags(flags(manifest)).get(name, [""])[-1]
+
+
+def server(manifest: str) -> str:
+    """The URL of the API server with this manifest."""
+    return own_address(parse_flags(flags(manifest)), 6443)
+
+
+def version(manifest: str) -> str:
+    return image(manifest).partition("@")[0].rpartition(":v")[2]
 
 
 def flag_changes(old: str, new: str) -> list[str]:

@@ -44,6 +44,7 @@ from typing import Any
 from ansible.module_utils.basic import AnsibleModule
 from ansible_collections.sprayguard.core.plugins.module_utils import bench_processes, probe_audit_log, probe_ciphertext
 from ansible_collections.sprayguard.core.plugins.module_utils.bench_runner import exit_on_signals
+from ansible_collections.sprayguard.core.plugins.module_utils.etcdctl import Etcdctl, EtcdError
 from ansible_collections.sprayguard.core.plugins.module_utils.kubectl import Kubectl, KubectlError, find_kubectl
 from ansible_collections.sprayguard.core.plugins.module_utils.observe_api import own_address
 from ansible_collections.sprayguard.core.plugins.module_utils.probe_ciphertext import ProbeError
@@ -77,13 +78,12 @@ def main() -> None:
     etcd = module.params["etcd"]
     try:
         if etcd:
-            result["finding"] = probe_ciphertext.probe(
-                f"{etcd['bin_dir']}/etcdctl", etcd["endpoint"], etcd["tls"], etcd["prefix"], int(etcd["revision"])
-            )
+            etcdctl = Etcdctl(etcd["bin_dir"], etcd["endpoint"], etcd["tls"])
+            result["finding"] = probe_ciphertext.probe(etcdctl, etcd["prefix"], int(etcd["revision"]))
         else:
             with exit_on_signals():
                 ask_api(module.params["api"], module.check_mode, result)
-    except (ProbeError, KubectlError, OSError) as error:
+    except (ProbeError, EtcdError, KubectlError, OSError) as error:
         result["finding"] = {"status": "unknown", "evidence": [str(error)]}
     module.exit_json(**result)
 

@@ -26,15 +26,9 @@ options:
         description: What to restart when it changes. For C(kubeadm), the control plane's manifests are made from it.
         type: str
         required: true
-        choices: [kubelet, kube-apiserver, kube-scheduler, kubeadm]
-  node: {description: The node's name in Kubernetes., type: str, required: true}
-  bin_dir: {description: "The folder of kubeadm, kubectl and crictl.", type: path, required: true}
-  config_dir: {description: Kubernetes' configuration folder., type: path, required: true}
-  manifest_dir: {description: The folder of the static pods., type: path, required: true}
-  server: {description: The URL of this node's API server., type: str, default: ""}
-  other_servers: {description: The URLs of the other API servers., type: list, elements: str, default: []}
-  kubelet_health: {description: Where the kubelet tells its health., type: str, default: "127.0.0.1:10248"}
-  timeout: {description: Seconds that the components get to come up., type: int, default: 300}
+        choices: ["", kubelet, kube-apiserver, kube-scheduler, kubeadm]
+  probes: {description: Whether a restarted pod counts only once its probes pass., type: bool, default: true}
+extends_documentation_fragment: [sprayguard.core.node, sprayguard.core.node.rolling]
 """
 
 EXAMPLES = """
@@ -64,10 +58,10 @@ import os
 from typing import Any
 
 from ansible.module_utils.basic import AnsibleModule
+from ansible_collections.sprayguard.core.plugins.module_utils import job_lock, rollout_step
 from ansible_collections.sprayguard.core.plugins.module_utils import rollout_manifests as manifests
-from ansible_collections.sprayguard.core.plugins.module_utils.rollout import File, Rollout
-from ansible_collections.sprayguard.core.plugins.module_utils.rollout_components import Components
-from ansible_collections.sprayguard.core.plugins.module_utils.rollout_journal import Journal, RolloutError, read
+from ansible_collections.sprayguard.core.plugins.module_utils.rollout import File
+from ansible_collections.sprayguard.core.plugins.module_utils.rollout_journal import RolloutError, read
 
 FILE = {
     "path": {"type": "path", "required": True},
@@ -76,20 +70,14 @@ FILE = {
     "component": {
         "type": "str",
         "required": True,
-        "choices": ["kubelet", "kube-apiserver", "kube-scheduler", "kubeadm"],
+        "choices": ["", "kubelet", "kube-apiserver", "kube-scheduler", "kubeadm"],
     },
 }
 ARGUMENTS = {
     "name": {"type": "str", "required": True},
     "files": {"type": "list", "elements": "dict", "required": True, "options": FILE},
-    "node": {"type": "str", "required": True},
-    "bin_dir": {"type": "path", "required": True},
-    "config_dir": {"type": "path", "required": True},
-    "manifest_dir": {"type": "path", "required": True},
-    "server": {"type": "str", "default": ""},
-    "other_servers": {"type": "list", "elements": "str", "default": []},
-    "kubelet_health": {"type": "str", "default": "127.0.0.1:10248"},
-    "timeout": {"type": "int", "default": 300},
+    "probes": {"type": "bool", "default": True},
+    **rollout_step.ROLLING,
 }
 
 
@@ -110,20 +98,17 @@ def wanted_files(params: dict[str, Any], scratch: str) -> list[File]:
 def main() -> None:
     module = AnsibleModule(ARGUMENTS, supports_check_mode=True)
     params = module.params
-    components = Components(*(params[key] for key in ("node", "bin_dir", "config_dir", "server", "kubelet_health")))
     try:
-        if not os.path.exists(os.path.join(params["config_dir"], "kubelet.conf")):
-            raise RolloutError("This node has not joined the cluster. Take it out of the inventory until this is done.")
-        journal = Journal(os.path.join(params["config_dir"], "sprayguard", f"rollout-{params['name']}.json"))
-        rollout = Rollout(wanted_files(params, module.tmpdir), journal, components, params["timeout"])
-        changes = {
-            file.path: manifests.flag_changes(read(file.path) or "", file.content) if file.watched else []
-            for file in rollout.changes
-        }
-        if rollout.needed and not module.check_mode:
-            rollout.run(params["other_servers"])
+        with job_lock.step(params["lock"]):
+            rollout = rollout_step.prepare(params, params["name"], lambda: wanted_files(params, module.tmpdir))
+            changes = {
+                file.path: manifests.flag_changes(read(file.path) or "", file.content) if file.watched else []
+                for file in rollout.changes
+            }
+            if rollout.needed and not module.check_mode:
+                rollout.run(params["other_servers"])
     except (RolloutError, OSError) as error:
-        module.fail_json(msg=f"{params['node']}: {error}")
+        module.fail_json(msg=f"{rollout_step.node_name(params)}: {error}")
     module.exit_json(changed=rollout.needed, changes=changes, restart=sorted(rollout.restart))
 
 

@@ -47,6 +47,7 @@ from ansible_collections.sprayguard.core.plugins.module_utils import (
     observe_etcd,
     observe_host,
 )
+from ansible_collections.sprayguard.core.plugins.module_utils.etcdctl import Etcdctl
 from ansible_collections.sprayguard.core.plugins.module_utils.kubectl import Kubectl
 
 
@@ -76,7 +77,7 @@ def observe(options: Mapping[str, Any]) -> dict[str, Any]:
         etcd = options["etcd"]
         if etcd and observe_host.any_present(etcd["traces"]):
             for name, endpoint in etcd["endpoints"].items():
-                members[name] = pool.submit(observe_etcd.ask, f"{bin_dir}/etcdctl", endpoint, etcd["tls"], timeout // 2)
+                members[name] = pool.submit(observe_etcd.ask, Etcdctl(bin_dir, endpoint, etcd["tls"], timeout // 2))
     seen["etcd"] = {name: future.result() for name, future in members.items()}
     return {**seen, **{name: future.result() for name, future in pending.items()}}
 

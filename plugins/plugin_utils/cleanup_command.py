@@ -1,13 +1,16 @@
-"""Builds the command that cleans up after a run, from that run's own command line."""
+"""Builds the command that comes next, as the one that cleans up, from this run's own command line."""
 
 from __future__ import annotations
 
 import json
+import os
 import shlex
 from collections.abc import Callable, Mapping, Sequence
+from pathlib import Path
 from typing import Any
 
 import yaml
+from ansible import constants, context
 from ansible.parsing.splitter import parse_kv
 from ansible_collections.sprayguard.core.plugins.plugin_utils.mask_shapes import is_secret_name
 
@@ -77,3 +80,30 @@ def cleanup_command(
     if token_ids:
         words += ["-e", "scrub_token_ids=" + ",".join(token_ids)]
     return shlex.join(words), left_out
+
+
+def playbook_name(name: str) -> str:
+    """One of our playbooks, named in the way that this run's was."""
+    given = [str(argument) for argument in context.CLIARGS.get("args") or ()]
+    playbook = Path(__file__).resolve().parents[2] / "playbooks" / f"{name}.yml"
+    if any(argument.startswith("sprayguard.core.") for argument in given):
+        return f"sprayguard.core.{name}"
+    return str(playbook.relative_to(Path.cwd()) if playbook.is_relative_to(Path.cwd()) else playbook)
+
+
+def command_for(name: str, token_ids: Sequence[str], mask: Callable[[str], str]) -> tuple[str, list[str]]:
+    """`cleanup_command`, with the options of this run."""
+    defaults = {
+        "connection": constants.DEFAULT_TRANSPORT,
+        "become_method": constants.DEFAULT_BECOME_METHOD,
+        "inventory": ("/etc/ansible/hosts",),
+    }
+    options = {key: value for key, value in context.CLIARGS.items() if value != defaults.get(key)}
+    command, left_out = cleanup_command(playbook_name(name), options, token_ids, mask)
+    config = os.environ.get("ANSIBLE_CONFIG")
+    return f"ANSIBLE_CONFIG={shlex.quote(config)} {command}" if config else command, left_out
+
+
+def playbook_command(name: str) -> str:
+    """For a task's message, which is masked on its way out."""
+    return command_for(name, (), str)[0]

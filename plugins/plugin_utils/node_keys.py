@@ -1,32 +1,18 @@
-"""Reads a node's keys. A new node may have no Python yet, so the reading is a shell script and the parsing is here."""
+"""What a node's files say about its keys."""
 
 from __future__ import annotations
 
 import base64
 import re
-import shlex
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
 import yaml
+from ansible_collections.sprayguard.core.plugins.plugin_utils.node_files import read_answer
 
 CERTIFICATE_KEY = re.compile("[0-9a-fA-F]{64}")
 KEY_LENGTHS = {"secretbox": (32,), "aescbc": (16, 24, 32), "aesgcm": (16, 24, 32)}
 FLAG = "encryption-provider-config"
-
-# A file counts as absent only if its nearest existing parent could be searched.
-_PROBE = """
-probe() {
-  if [ -d "$2" ]; then echo "@$1 folder"
-  elif [ -f "$2" ] && text=$(base64 <"$2"); then echo "@$1 file" $text
-  elif [ -e "$2" ] || [ -L "$2" ]; then echo "@$1 unreadable"
-  else
-    parent=$(dirname "$2")
-    while [ ! -e "$parent" ] && [ ! -L "$parent" ]; do parent=$(dirname "$parent"); done
-    if [ -x "$parent" ]; then echo "@$1 absent"; else echo "@$1 unreadable"; fi
-  fi
-}
-"""
 
 
 @dataclass
@@ -54,22 +40,15 @@ class Node:
     certificate_key: str = field(default="", repr=False)
 
 
-def probe_script(paths: Mapping[str, str]) -> str:
-    return _PROBE + "; ".join(f"probe {name} {shlex.quote(path)}" for name, path in paths.items())
-
-
 def parse_answer(name: str, paths: Mapping[str, str], output: str) -> Node:
-    """Make a Node of what `probe_script` printed, amid any login banner."""
+    """Make a Node of what `node_files.probe_script` printed."""
     node = Node(name, path=paths.get("encryption", ""))
-    answers = {found[1]: (found[2], found[3]) for found in re.finditer(r"^@(\w+) (\w+)(.*)$", output, re.MULTILINE)}
-    if answers.keys() != paths.keys():
-        node.fault = "its shell gave an incomplete answer"
+    try:
+        files, folders = read_answer(paths, output, folders=["etcd"])
+    except ValueError as error:
+        node.fault = str(error)
         return node
-    node.has_etcd_data = answers.pop("etcd", ("absent", ""))[0] == "folder"
-    if unreadable := [paths[key] for key, (state, _) in answers.items() if state not in ("file", "absent")]:
-        node.fault = f"cannot read {', '.join(unreadable)}"
-        return node
-    files = {key: base64.b64decode(text) for key, (state, text) in answers.items() if state == "file"}
+    node.has_etcd_data = bool(folders)
     node.existing = bool(files)
     node.has_manifest = b"kube-apiserver" in files.get("manifest", b"")
     kubeadm = files.get("kubeadm", b"").decode("utf-8-sig", "replace")

@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-import hashlib
 from pathlib import Path
 
+from ansible_collections.sprayguard.core.plugins.module_utils import etcd_snapshot
 from ansible_collections.sprayguard.core.plugins.plugin_utils.verdict import RefusalError
 
 
@@ -31,15 +31,8 @@ def check_restore_command(host: str, data_dir: str, help_text: str) -> None:
 
 
 def check_snapshot(path: Path) -> None:
-    """`snapshot save` appends the SHA-256 of the database, and a restore insists on it."""
-    digest = hashlib.sha256()
     with path.open("rb") as file:
-        size = path.stat().st_size
-        remaining = size - digest.digest_size
-        while remaining > 0 and (block := file.read(min(remaining, 1 << 20))):
-            digest.update(block)
-            remaining -= len(block)
-        is_whole = size > digest.digest_size and file.read() == digest.digest()
+        is_whole = etcd_snapshot.is_whole(file, path.stat().st_size)
     if not is_whole:
         raise RefusalError(
             f"etcd_snapshot {path} is truncated, damaged or not made by `etcdctl snapshot save`: its checksum is "

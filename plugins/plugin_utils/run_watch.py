@@ -4,27 +4,33 @@ from __future__ import annotations
 
 import atexit
 import os
-import shlex
 import signal
 import sys
 from collections.abc import Mapping
-from pathlib import Path
 from typing import Any
 
-from ansible import constants, context
+from ansible import context
 from ansible.utils.display import Display
 from ansible_collections.sprayguard.core.plugins.plugin_utils import ansible_internals, minted_tokens
-from ansible_collections.sprayguard.core.plugins.plugin_utils.cleanup_command import cleanup_command
+from ansible_collections.sprayguard.core.plugins.plugin_utils.cleanup_command import command_for
 from ansible_collections.sprayguard.core.plugins.plugin_utils.mask import Mask
 from ansible_collections.sprayguard.core.plugins.plugin_utils.mask_sources import learn_ssh_reply, learn_variables
 
-LEAVE_NOTHING = {"preflight", "audit", "verify", "compliance"}
+LEAVE_NOTHING = {
+    "preflight",
+    "audit",
+    "verify",
+    "compliance",
+    "backup",
+    "restore",
+    "rotate_encryption_key",
+    "renew_certificates",
+}
 STATUS = ("changed", "failed", "skipped", "unreachable", "retries", "attempts", "_ansible_no_log")
 
 
 class RunWatch:
-    def __init__(self, playbooks: Path) -> None:
-        self._playbooks = playbooks
+    def __init__(self) -> None:
         self._mask = Mask()
         self._seen_hosts: set[tuple[str, ...]] = set()
         self._token_ids: list[str] = []
@@ -94,18 +100,7 @@ class RunWatch:
     def _last_word(self) -> None:
         if not self._needs_cleanup or os.getpid() != self._pid:
             return
-        defaults = {
-            "connection": constants.DEFAULT_TRANSPORT,
-            "become_method": constants.DEFAULT_BECOME_METHOD,
-            "inventory": ("/etc/ansible/hosts",),
-        }
-        options = {key: value for key, value in context.CLIARGS.items() if value != defaults.get(key)}
-        playbook = self._playbooks / "cleanup.yml"
-        if playbook.is_relative_to(Path.cwd()):
-            playbook = playbook.relative_to(Path.cwd())
-        command, left_out = cleanup_command(str(playbook), options, self._token_ids, self._mask.text)
-        if config := os.environ.get("ANSIBLE_CONFIG"):
-            command = f"ANSIBLE_CONFIG={shlex.quote(config)} {command}"
+        command, left_out = command_for("cleanup", self._token_ids, self._mask.text)
         note = f" (secrets left out: {', '.join(left_out)}; add any that the login needs)" if left_out else ""
         Display().display(f"This run did not finish, and may have left credentials behind. To remove them{note}:")
         Display().display(f"  {command}")

@@ -6,7 +6,12 @@ import secrets
 
 import pytest
 import yaml
-from ansible_collections.sprayguard.core.plugins.module_utils import bench_processes, probe_audit_log, probe_ciphertext
+from ansible_collections.sprayguard.core.plugins.module_utils import (
+    bench_processes,
+    etcdctl,
+    probe_audit_log,
+    probe_ciphertext,
+)
 from ansible_collections.sprayguard.core.plugins.module_utils.bench_processes import Process
 from ansible_collections.sprayguard.core.plugins.module_utils.kubectl import Kubectl
 
@@ -39,7 +44,7 @@ def client(server):
 
 
 def stored(server, revision=0, prefix="/registry"):
-    return probe_ciphertext.probe(str(TOOLS / "etcdctl"), server.etcd_url, {}, prefix, revision)
+    return probe_ciphertext.probe(etcdctl.Etcdctl(str(TOOLS), server.etcd_url, {}), prefix, revision)
 
 
 def test_ciphertext_with_no_secret_and_with_pages_of_them(server, monkeypatch):
@@ -48,7 +53,7 @@ def test_ciphertext_with_no_secret_and_with_pages_of_them(server, monkeypatch):
     assert server.kubectl("get", "secrets", "--all-namespaces", "--output=name") == ""
     assert stored(server, revision)["evidence"][0] == "1 of 1 Secrets are encrypted with secretbox"
 
-    monkeypatch.setattr(probe_ciphertext, "PAGE", 2)
+    monkeypatch.setattr(etcdctl, "PAGE", 2)
     for name in ("a", "a-1", "a.b", "aa", "b"):
         server.kubectl("create", "secret", "generic", name, "--from-literal=a=b")
     assert probe_ciphertext.make_sample(client(server)) == 0
@@ -69,8 +74,8 @@ def test_a_plain_secret_fails_and_is_not_shown(api):
 
 
 def test_an_etcd_that_cannot_be_asked_is_an_error(tmp_path):
-    with pytest.raises(probe_ciphertext.ProbeError, match="No such file"):
-        probe_ciphertext.probe(str(tmp_path / "etcdctl"), "http://127.0.0.1:1", {}, "/registry", 0)
+    with pytest.raises(etcdctl.EtcdError, match="No such file"):
+        probe_ciphertext.probe(etcdctl.Etcdctl(str(tmp_path), "http://127.0.0.1:1", {}), "/registry", 0)
 
 
 def test_the_audit_log_must_get_this_very_request(server, tmp_path, monkeypatch):

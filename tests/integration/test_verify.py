@@ -11,6 +11,7 @@ import threading
 import pytest
 import yaml
 from ansible_collections.sprayguard.core.plugins.module_utils import observe_api, observe_etcd
+from ansible_collections.sprayguard.core.plugins.module_utils.etcdctl import Etcdctl
 from ansible_collections.sprayguard.core.plugins.module_utils.kubectl import Kubectl
 from ansible_collections.sprayguard.core.plugins.plugin_utils.verify.etcd import etcd as judge_etcd
 from ansible_collections.sprayguard.core.plugins.plugin_utils.verify.model import Cluster, Host
@@ -88,7 +89,7 @@ class Verify:
         folders = ("kube_config_dir", "kube_cert_dir", "etcd_cert_dir", "etcd_data_dir")
         self.shared = {**LOCAL, **dict.fromkeys(folders, empty), "bin_dir": str(TOOLS), "verify_wait": 0}
         self.shared |= {"verify_timeout": 40, "verify_skip": ["pods", "flags"], "kube_encrypt_secret_data": True}
-        self.internal = {"_verify_etcd_url": "{{ url }}", "_verify_kubelet_pki": empty}
+        self.internal = {"_layout_etcd_url": "{{ url }}", "_verify_kubelet_pki": empty}
         cp1 = {**server.variables, "kube_config_dir": str(server.node_dir), "kube_override_hostname": "First"}
         self.groups = {"kube_control_plane": {"cp1": cp1}, "kube_node": {}, "etcd": {"e1": member.variables("e1")}}
 
@@ -283,7 +284,7 @@ def test_etcd_members_alarms_and_quorum(tmp_path):
     def judged(names, timeout=20):
         hosts = []
         for name in names:
-            seen = observe_etcd.ask(str(TOOLS / "etcdctl"), cluster.urls[name], cluster.tls(name), timeout)
+            seen = observe_etcd.ask(Etcdctl(str(TOOLS), cluster.urls[name], cluster.tls(name), timeout))
             hosts.append(Host(name, name, is_etcd=True, seen={"etcd": {"main": seen}}))
         return {row.host: row.detail for row in judge_etcd(Cluster(hosts, now=0)) if row.bad}
 

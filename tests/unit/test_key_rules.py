@@ -3,7 +3,7 @@ import random
 import subprocess
 
 import pytest
-from ansible_collections.sprayguard.core.plugins.plugin_utils import key_rules, node_keys
+from ansible_collections.sprayguard.core.plugins.plugin_utils import key_rules, node_files, node_keys
 from ansible_collections.sprayguard.core.plugins.plugin_utils.key_rules import Wanted
 from ansible_collections.sprayguard.core.plugins.plugin_utils.node_keys import Encryption, Node
 from ansible_collections.sprayguard.core.plugins.plugin_utils.verdict import RefusalError
@@ -141,7 +141,7 @@ def test_a_cut_file_gives_the_whole_key_or_an_error():
 
 def probe(folder):
     paths = {name: str(folder / name) for name in ("encryption", "kubeadm", "manifest", "etcd")}
-    output = subprocess.check_output(["sh", "-c", node_keys.probe_script(paths)], text=True)
+    output = subprocess.check_output(["sh", "-c", node_files.probe_script(paths)], text=True)
     return node_keys.parse_answer("a", paths, "Welcome!\r\n" + output.replace("\n", "\r\n"))
 
 

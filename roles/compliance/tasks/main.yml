@@ -40,8 +40,8 @@
   sprayguard.core.compliance_probe:
     etcd:
       bin_dir: "{{ bin_dir }}"
-      endpoint: "{{ _compliance_etcd_url }}"
-      tls: "{{ _compliance_etcd_tls }}"
+      endpoint: "{{ _layout_etcd.endpoint }}"
+      tls: "{{ _layout_etcd.tls }}"
       prefix: "{{ _compliance_storage.prefix | default('/registry') }}"
       revision: "{{ _compliance_storage.revision | default(0) }}"
   when: _compliance_scanned.scan is defined and 'etcd' in _compliance_own_roles
@@ -52,5 +52,5 @@
     cluster: "{{ cluster_name }}"
     roles: "{{ _compliance_roles }}"
     host_etcd: "{{ _compliance_host_etcd }}"
-    folder: "{{ artifacts_dir | default(inventory_dir ~ '/artifacts') }}"
+    folder: "{{ _layout_artifacts_dir }}"
   run_once: true  # noqa run-once[task]

@@ -24,14 +24,3 @@ _compliance_first_running: >-
      | selectattr('_compliance_scanned.scan.running', 'contains', 'kube-apiserver')
      | map(attribute='inventory_hostname') | first | default('') }}
 _compliance_storage: "{{ hostvars[_compliance_first_running]._compliance_api.storage | default({}) }}"
-
-_compliance_etcd_url: https://127.0.0.1:2379
-_compliance_etcd_tls: "{{ _compliance_host_etcd_tls if _compliance_host_etcd else _compliance_kubeadm_etcd_tls }}"
-_compliance_kubeadm_etcd_tls:
-  cacert: "{{ kube_cert_dir }}/etcd/ca.crt"
-  cert: "{{ kube_cert_dir }}/etcd/server.crt"
-  key: "{{ kube_cert_dir }}/etcd/server.key"
-_compliance_host_etcd_tls:
-  cacert: "{{ etcd_cert_dir }}/ca.pem"
-  cert: "{{ etcd_cert_dir }}/admin-{{ inventory_hostname }}.pem"
-  key: "{{ etcd_cert_dir }}/admin-{{ inventory_hostname }}-key.pem"

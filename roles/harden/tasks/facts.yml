@@ -24,4 +24,4 @@
     apiserver_sans: "{{ _harden_sans | flatten | select | unique }}"
     kubeadm_config_api_fqdn: "{{ apiserver_loadbalancer_domain_name if loadbalancer_apiserver is defined else omit }}"
     _harden_server: https://{{ main_access_ip | ansible.utils.ipwrap }}:{{ kube_apiserver_port }}
-  when: _harden_is_control_plane
+  when: _layout_is_control_plane

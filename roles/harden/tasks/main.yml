@@ -6,10 +6,14 @@
 - name: Compare each node with the inventory
   sprayguard.core.harden_step:
     part: "{{ item }}"
-  loop: "{{ ['kubelet', 'control_plane'] if _harden_is_control_plane else ['kubelet'] }}"
+  loop: "{{ ['kubelet', 'control_plane'] if _layout_is_control_plane else ['kubelet'] }}"
   check_mode: true
   changed_when: _harden_checking and _harden_planned.changed
   register: _harden_planned
+
+- name: Note whether it will restart anything
+  ansible.builtin.set_fact:
+    _harden_restarts: "{{ _harden_planned.results | map(attribute='restart') | flatten }}"
 
 - name: Show the plan
   ansible.builtin.debug:

@@ -92,14 +92,8 @@ _harden_sans:
   - "{{ kube_override_hostname }}"
   - "{{ kube_vip_address | d('') }}"
 
-_harden_is_control_plane: "{{ 'kube_control_plane' in group_names }}"
 _harden_servers: "{{ groups['kube_control_plane'] | map('extract', hostvars, '_harden_server') }}"
 _harden_rollout:
-  node: "{{ kube_override_hostname | default(ansible_facts.nodename, true) | lower }}"
-  bin_dir: "{{ bin_dir }}"
-  config_dir: "{{ kube_config_dir }}"
-  manifest_dir: "{{ kube_manifest_dir }}"
   server: "{{ _harden_server | default('') }}"
-  other_servers: "{{ _harden_servers | reject('eq', _harden_server) if _harden_is_control_plane else [] }}"
-  kubelet_health: "{{ kubelet_healthz_bind_address | d('127.0.0.1') | ansible.utils.ipwrap }}:{{ kubelet_healthz_port | d(10248) }}"
+  other_servers: "{{ _harden_servers | reject('eq', _harden_server) if _layout_is_control_plane else [] }}"
   timeout: "{{ harden_timeout }}"

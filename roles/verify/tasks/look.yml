@@ -10,7 +10,7 @@
 - name: Judge the cluster's health
   sprayguard.core.verify_report:
     plan: "{{ _verify_plan }}"
-    path: "{{ artifacts_dir | default(inventory_dir ~ '/artifacts') }}/verify.json"
+    path: "{{ _layout_artifacts_dir }}/verify.json"
     partial: "{{ ansible_check_mode or 'all' not in ansible_run_tags or ansible_skip_tags | length > 0 }}"
     started: "{{ _verify_started }}"
     wait: "{{ verify_wait }}"

@@ -1,8 +1,5 @@
 ---
 # The action verify_observe evaluates these with the variables of the host that it observes.
-_verify_is_control_plane: "{{ 'kube_control_plane' in group_names }}"
-_verify_kubeadm_etcd: "{{ etcd_deployment_type == 'kubeadm' }}"
-_verify_is_etcd: "{{ _verify_is_control_plane if _verify_kubeadm_etcd else 'etcd' in group_names }}"
 _verify_asks_dns: "{{ dns_mode in ['coredns', 'coredns_dual'] and 'k8s_cluster' in group_names and 'dns' not in verify_skip }}"
 
 _verify_wanted:
@@ -14,12 +11,12 @@ _verify_wanted:
   # These two have their defaults outside kubespray_defaults.
   deploy_coredns: "{{ deploy_coredns | default(true) | bool }}"
   encrypt: "{{ kube_encrypt_secret_data | default(false) | bool }}"
-  required_certificates: "{{ [kube_cert_dir ~ '/ca.crt', kube_cert_dir ~ '/apiserver.crt'] if _verify_is_control_plane else [] }}"
+  required_certificates: "{{ [kube_cert_dir ~ '/ca.crt', kube_cert_dir ~ '/apiserver.crt'] if _layout_is_control_plane else [] }}"
 
 _verify_options: >-
   {{ _verify_common_options
-     | combine({'api_port': kube_apiserver_port} if _verify_is_control_plane else {})
-     | combine({'etcd': _verify_etcd} if _verify_is_etcd else {})
+     | combine({'api_port': kube_apiserver_port} if _layout_is_control_plane else {})
+     | combine({'etcd': _verify_etcd} if _layout_is_etcd else {})
      | combine({'dns': _verify_dns} if _verify_asks_dns else {})
      | combine({'timeout': [verify_timeout | int, 2] | max}) }}
 
@@ -41,7 +38,7 @@ _verify_common_options:
     - "{{ etcd_cert_dir }}/node-{{ inventory_hostname }}.pem"
     - "{{ _verify_kubelet_pki }}/kubelet-client-current.pem"
     - "{{ _verify_kubelet_pki }}/kubelet-server-current.pem"
-_verify_kubelet_pki: /var/lib/kubelet/pki
+_verify_kubelet_pki: "{{ _layout_kubelet_dir }}/pki"
 
 # The server that pods are given.
 _verify_dns:
@@ -50,19 +47,10 @@ _verify_dns:
   expected: "{{ kube_apiserver_ip }}"
 
 _verify_etcd:
-  endpoints: "{{ {'main': _verify_etcd_url} | combine({'events': _verify_etcd_events_url} if _verify_has_events_etcd else {}) }}"
-  tls: "{{ _verify_kubeadm_etcd_tls if _verify_kubeadm_etcd else _verify_host_etcd_tls }}"
+  endpoints: "{{ {'main': _layout_etcd_url} | combine({'events': _verify_etcd_events_url} if _verify_has_events_etcd else {}) }}"
+  tls: "{{ _layout_etcd.tls }}"
   traces:
     - "{{ etcd_data_dir }}/member"
-    - "{{ kube_config_dir ~ '/manifests/etcd.yaml' if _verify_kubeadm_etcd else '/etc/etcd.env' }}"
-_verify_has_events_etcd: "{{ etcd_events_cluster_enabled | bool and not _verify_kubeadm_etcd }}"
-_verify_etcd_url: https://127.0.0.1:2379
+    - "{{ kube_config_dir ~ '/manifests/etcd.yaml' if _layout_kubeadm_etcd else '/etc/etcd.env' }}"
+_verify_has_events_etcd: "{{ etcd_events_cluster_enabled | bool and not _layout_kubeadm_etcd }}"
 _verify_etcd_events_url: https://127.0.0.1:2383
-_verify_kubeadm_etcd_tls:
-  cacert: "{{ kube_cert_dir }}/etcd/ca.crt"
-  cert: "{{ kube_cert_dir }}/etcd/server.crt"
-  key: "{{ kube_cert_dir }}/etcd/server.key"
-_verify_host_etcd_tls:
-  cacert: "{{ etcd_cert_dir }}/ca.pem"
-  cert: "{{ etcd_cert_dir }}/admin-{{ inventory_hostname }}.pem"
-  key: "{{ etcd_cert_dir }}/admin-{{ inventory_hostname }}-key.pem"

@@ -1,0 +1,10 @@
+---
+- name: Check the backup and the hosts
+  hosts: all
+  gather_facts: false
+  strategy: linear
+  any_errors_fatal: true
+  tags: always
+  roles:
+    - kubernetes_sigs.kubespray.kubespray_defaults
+    - sprayguard.core.restore

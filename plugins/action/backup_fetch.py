@@ -1,0 +1,37 @@
+"""See modules/backup_fetch.py."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from ansible.errors import AnsibleError
+from ansible_collections.sprayguard.core.plugins.plugin_utils.actions import HostAction, last_line
+from ansible_collections.sprayguard.core.plugins.plugin_utils.backup.transfer import (
+    local_spool,
+    remote_folder,
+    remote_spool,
+)
+from ansible_collections.sprayguard.core.plugins.plugin_utils.verdict import RefusalError
+
+
+class ActionModule(HostAction):
+    _VALID_ARGS = frozenset({"part"})
+
+    def act(self) -> dict[str, Any]:
+        part = self.args["part"]
+        options = {**self.host[f"_backup_{part}"], "host": self.name, "secret": self.value("_backup_spool_secret")}
+        # A backup of a cluster in trouble is the most needed one, so backup_write judges what is missing.
+        try:
+            if self._task.check_mode:
+                return {
+                    "found": self.module("backup_pack", {**options, "spool": f"{remote_folder(self)}/spool"})["found"]
+                }
+            with remote_spool(self) as spool:
+                packed = self.module("backup_pack", {**options, "spool": spool})
+                local = local_spool(self.name, part)
+                self._connection.fetch_file(spool, str(local))
+            if local.stat().st_size != packed["size"]:
+                raise RefusalError(f"only a part of it reached {local.parent}")
+        except (RefusalError, AnsibleError, OSError) as error:
+            return {"error": last_line(str(error))}
+        return {"found": packed["found"]}

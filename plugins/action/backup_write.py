@@ -1,0 +1,96 @@
+"""See modules/backup_write.py."""
+
+from __future__ import annotations
+
+import os
+import tarfile
+import time
+from pathlib import Path
+from typing import Any
+
+from ansible_collections.sprayguard.core.plugins.module_utils.spool import SpoolError
+from ansible_collections.sprayguard.core.plugins.plugin_utils import key_cache
+from ansible_collections.sprayguard.core.plugins.plugin_utils.actions import Action
+from ansible_collections.sprayguard.core.plugins.plugin_utils.backup import age, archive, manifest, retention
+from ansible_collections.sprayguard.core.plugins.plugin_utils.backup.transfer import local_spool
+from ansible_collections.sprayguard.core.plugins.plugin_utils.survey import surveys
+from ansible_collections.sprayguard.core.plugins.plugin_utils.verdict import RefusalError
+
+
+class ActionModule(Action):
+    _VALID_ARGS = frozenset({"settings_only"})
+
+    def act(self) -> dict[str, Any]:
+        folder, keep = Path(self.value("backup_dir")).expanduser().absolute(), int(self.value("backup_keep"))
+        if keep < 0:
+            raise RefusalError("backup_keep is negative. Set it to the number of backups to keep, or to 0 for all.")
+        reason, keys = self.value("_backup_reason | default('backup')"), age.recipients(self.value("backup_recipients"))
+        if not keys and reason == "backup":
+            raise RefusalError(
+                "backup_recipients is empty, so the backup would have no key. Make one with `age-keygen -o FILE`, keep "
+                "that file away from the cluster, and put its public key, or an SSH public key, in backup_recipients."
+            )
+        existing = next(path for path in (folder, *folder.parents) if path.exists())
+        if not (existing.is_dir() and os.access(existing, os.W_OK)):
+            raise RefusalError(f"Cannot write to {existing}. Set backup_dir to a folder of yours.")
+        if self.args["settings_only"]:
+            return {}
+        content = self._manifest(reason)
+        while (path := folder / (manifest.stem(content) + archive.SUFFIX)).exists():
+            time.sleep(0.5)
+            content = self._manifest(reason)
+        old = retention.expired(folder, content, keep)
+        if not self._task.check_mode:
+            self._write(path, content, keys or self._own_key(), old)
+        self._report(path, content, old)
+        return {"changed": True, "path": str(path), "id": content["id"], "removed": list(map(str, old))}
+
+    def _manifest(self, reason: str) -> dict[str, Any]:
+        tried = self.variables["_backup_snapshots"].get("results", [])
+        snapshot = next((result["found"] for result in tried if "found" in result), None)
+        if not snapshot:
+            causes = "; ".join(f"{result['item']}: {result.get('error', 'it did not answer')}" for result in tried)
+            way_out = "" if reason == "backup" else " To go on without one, pass -e backup_first=false."
+            raise RefusalError(f"No etcd member gave a snapshot ({causes}). Mend that, and run this again.{way_out}")
+        packed = {result["item"]: result.get("found", result) for result in self.variables["_backup_hosts"]["results"]}
+        hosts = surveys(self.variables["_backup_surveys"]["results"])
+        return manifest.build(self.value("cluster_name"), reason, hosts, packed, snapshot)
+
+    def _own_key(self) -> list[Any]:
+        path = Path(self.value("_layout_own_identity"))
+        try:
+            key_cache.store(path, str(age.new_identity()), replace=False)
+        except OSError as error:
+            raise RefusalError(f"Cannot write {path}: {error.strerror}. Set backup_recipients.") from None
+        self.warn(f"backup_recipients is empty, so only {path} opens this snapshot. Keep a copy of that file.")
+        return [identity.to_public() for identity in age.identities(path)]
+
+    def _write(self, path: Path, content: dict[str, Any], keys: list[Any], old: list[Path]) -> None:
+        spools = [local_spool(content["snapshot"]["member"], "snapshot")]
+        spools += [local_spool(name, "files") for name in content["hosts"]]
+        try:
+            path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+            archive.write(path, content, spools, self.value("_backup_spool_secret"), keys)
+            retention.write_label(path, content)
+            for expired in old:
+                expired.unlink()
+                retention.label_of(expired).unlink()
+        except (OSError, SpoolError, tarfile.TarError) as error:
+            raise RefusalError(f"Cannot write {path}: {error}. Make room there, or set backup_dir.") from None
+        finally:
+            for spool in spools:
+                spool.unlink(missing_ok=True)
+
+    def _report(self, path: Path, content: dict[str, Any], old: list[Path]) -> None:
+        write, remove = ("Would write", "Would remove") if self._task.check_mode else ("Wrote and read back", "Removed")
+        snapshot = content["snapshot"]
+        self.tell(
+            f"{write} {path}",
+            f"  etcd {snapshot['version']} from {snapshot['member']}, {snapshot['size'] / 2**20:.1f} MB",
+            f"  the files of {', '.join(content['hosts'])}",
+            *(f"{remove} {expired}" for expired in old),
+        )
+        self.warn(*(f"The backup is incomplete. {problem}" for problem in content["problems"]))
+        settings = next(iter(content["hosts"].values()))
+        if settings["etcd_deployment_type"] != "host" or settings["etcd_events_cluster_enabled"]:
+            self.warn("restore.yml refuses this kind of etcd. docs/backup.md says how to open the backup by hand.")

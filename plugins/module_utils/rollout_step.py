@@ -1,0 +1,48 @@
+"""What the modules that restart a node's components have in common: their arguments, and what is made of those."""
+
+from __future__ import annotations
+
+import os
+from typing import Any, Callable, Mapping, Sequence
+
+from ansible_collections.sprayguard.core.plugins.module_utils import rollout_manifests
+from ansible_collections.sprayguard.core.plugins.module_utils.rollout import File, Rollout
+from ansible_collections.sprayguard.core.plugins.module_utils.rollout_components import Components
+from ansible_collections.sprayguard.core.plugins.module_utils.rollout_journal import Journal, RolloutError, read
+
+NODE = {
+    "node": {"type": "str", "required": True},
+    "bin_dir": {"type": "path", "required": True},
+    "config_dir": {"type": "path", "required": True},
+    "manifest_dir": {"type": "path", "required": True},
+    "kubelet_health": {"type": "str", "default": "127.0.0.1:10248"},
+    "lock": {"type": "str", "default": ""},
+    "timeout": {"type": "int", "default": 300},
+}
+ROLLING = {
+    **NODE,
+    "server": {"type": "str", "default": ""},
+    "other_servers": {"type": "list", "elements": "str", "default": []},
+}
+
+
+def node_name(params: Mapping[str, Any]) -> str:
+    return str(params["node"] or os.uname().nodename).lower()
+
+
+def components(params: Mapping[str, Any]) -> Components:
+    manifest = read(os.path.join(params["manifest_dir"], "kube-apiserver.yaml")) or ""
+    server = params.get("server") or rollout_manifests.server(manifest)
+    folders = params["bin_dir"], params["config_dir"]
+    return Components(node_name(params), *folders, server, params["kubelet_health"], params.get("probes", False))
+
+
+def journal_path(config_dir: str, name: str) -> str:
+    return os.path.join(config_dir, "sprayguard", f"rollout-{name}.json")
+
+
+def prepare(params: Mapping[str, Any], name: str, files: Callable[[], Sequence[File]]) -> Rollout:
+    if not os.path.exists(os.path.join(params["config_dir"], "kubelet.conf")):
+        raise RolloutError("This node has not joined the cluster. Take it out of the inventory until this is done.")
+    journal = Journal(journal_path(params["config_dir"], name))
+    return Rollout(files(), journal, components(params), params["timeout"])

@@ -1,0 +1,22 @@
+"""Documentation of the action of the same name."""
+
+DOCUMENTATION = """
+module: backup_fetch
+short_description: Bring a part of a backup from a host to the controller, encrypted
+description:
+  - Internal to the role C(sprayguard.core.backup), whose variables say what belongs to the part.
+  - A failure is part of the result. Supports check mode.
+author: Sprayguard contributors
+options:
+  part: {description: Which one., type: str, required: true, choices: [snapshot, files]}
+"""
+
+EXAMPLES = """
+- name: Fetch etcd's snapshot
+  sprayguard.core.backup_fetch: {part: snapshot}
+"""
+
+RETURN = """
+found: {description: The entry for the backup's manifest., type: dict, returned: if the part was fetched}
+error: {description: Why it was not., type: str, returned: otherwise}
+"""

@@ -1,0 +1,22 @@
+"""Documentation of the action of the same name."""
+
+DOCUMENTATION = """
+module: backup_write
+short_description: Join the fetched parts into one encrypted file, read it back, and remove old backups
+description:
+  - Internal to the role C(sprayguard.core.backup), whose variables it reads. Supports check mode.
+author: Sprayguard contributors
+options:
+  settings_only: {description: Whether only to check the folder and the keys., type: bool, required: true}
+"""
+
+EXAMPLES = """
+- name: Write the backup
+  sprayguard.core.backup_write: {settings_only: false}
+"""
+
+RETURN = """
+path: {description: The backup., type: str, returned: unless settings_only}
+id: {description: What confirms its restore., type: str, returned: unless settings_only}
+removed: {description: The old backups that went., type: list, elements: str, returned: unless settings_only}
+"""

@@ -1,0 +1,76 @@
+from __future__ import annotations
+
+DOCUMENTATION = """
+module: renewal_etcd
+short_description: Give a host its renewed certificates for etcd, and check what a member serves
+description:
+  - Internal to the role C(sprayguard.core.renew_certificates).
+  - Restarts nothing, since etcd and its clients read these files for each connection.
+author: Sprayguard contributors
+options:
+  paths: {description: The files to renew., type: list, elements: path, required: true}
+  renewed: {description: The new PEM for each old one., type: dict, required: true}
+  served: {description: "The member's own certificate, if this host is one.", type: path}
+  etcd: {description: "The member's C(bin_dir), C(endpoint) and C(tls) files.", type: dict, required: true}
+  root: {description: The folder that holds C(etc) and C(run)., type: str, default: ""}
+  lock: {description: This run's file in the operator lock., type: str, default: ""}
+  timeout: {description: Seconds to wait for the member., type: int, default: 300}
+"""
+
+EXAMPLES = """
+- name: Renew etcd's certificates
+  sprayguard.core.renewal_etcd:
+    paths: [/etc/ssl/etcd/ssl/node-w1.pem]
+    renewed: "{{ renewed }}"
+    etcd: "{{ etcd }}"
+"""
+
+RETURN = ""
+
+import os
+
+from ansible.module_utils.basic import AnsibleModule
+from ansible_collections.sprayguard.core.plugins.module_utils import job_lock, renewal
+from ansible_collections.sprayguard.core.plugins.module_utils.rollout_components import persist, run
+from ansible_collections.sprayguard.core.plugins.module_utils.rollout_journal import RolloutError, put, read
+from ansible_collections.sprayguard.core.plugins.module_utils.served_certificate import require_served
+
+
+def refresh_copies(root: str) -> bool:
+    """Under the hardening profile, etcd works from copies."""
+    changed = False
+    for unit in ("etcd", "etcd-events"):
+        script, copies = f"{root}/etc/systemd/system/{unit}.service.d/prepare.sh", f"{root}/run/{unit}-tls"
+        if os.path.exists(script) and os.path.isdir(copies):
+            changed |= bool(run("/bin/sh", script, f"{root}/etc/{unit}.env", copies, "--certificates-only"))
+    return changed
+
+
+def main() -> None:
+    module = AnsibleModule(
+        argument_spec={
+            "paths": {"type": "list", "elements": "path", "required": True},
+            "renewed": {"type": "dict", "required": True},
+            "served": {"type": "path"},
+            "etcd": {"type": "dict", "required": True},
+            "root": {"type": "str", "default": ""},
+            "lock": {"type": "str", "default": ""},
+            "timeout": {"type": "int", "default": 300},
+        }
+    )
+    params, tls = module.params, module.params["etcd"]["tls"]
+    try:
+        with job_lock.step(params["lock"]):
+            for path in map(os.path.realpath, params["paths"]):
+                put(path, renewal.swap(read(path) or "", params["renewed"]))
+            changed = refresh_copies(params["root"]) or bool(params["paths"])
+        if params["served"]:
+            check = params["etcd"]["endpoint"], params["served"], tls["cacert"], (tls["cert"], tls["key"])
+            persist(lambda: require_served(*check), params["timeout"])
+    except (RolloutError, OSError) as error:
+        module.fail_json(msg=f"{error}. See `journalctl -u etcd` on this host, and run this again.")
+    module.exit_json(changed=changed)
+
+
+if __name__ == "__main__":
+    main()

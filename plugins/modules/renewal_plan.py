@@ -1,0 +1,21 @@
+"""Documentation of the action of the same name."""
+
+DOCUMENTATION = """
+module: renewal_plan
+short_description: Show when each certificate expires, and decide which to renew
+description:
+  - Internal to the role C(sprayguard.core.renew_certificates), whose variables it reads. Changes nothing.
+author: Sprayguard contributors
+options: {}
+"""
+
+EXAMPLES = """
+- name: Decide what is due
+  sprayguard.core.renewal_plan:
+  register: _renew_certificates_plan
+"""
+
+RETURN = """
+is_needed: {description: Whether anything is to be done., type: bool, returned: success}
+order: {description: The nodes that get new certificates., type: list, elements: str, returned: success}
+"""

@@ -1,0 +1,19 @@
+"""Documentation of the action of the same name."""
+
+DOCUMENTATION = """
+module: renewal_step
+short_description: Do one step of a renewal, with the variables of the host that it works on
+description:
+  - Internal to the role C(sprayguard.core.renew_certificates), whose plan it reads.
+author: Sprayguard contributors
+options:
+  step: {description: Which one., type: str, required: true, choices: [sign, etcd, node, controller]}
+  ca: {description: The CA that signs., type: str, choices: [kubernetes, etcd]}
+"""
+
+EXAMPLES = """
+- name: Renew a node's certificates
+  sprayguard.core.renewal_step: {step: node}
+"""
+
+RETURN = ""

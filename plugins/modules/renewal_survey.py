@@ -1,0 +1,64 @@
+from __future__ import annotations
+
+DOCUMENTATION = """
+module: renewal_survey
+short_description: Read a host's certificates, without their keys
+description:
+  - Internal to the role C(sprayguard.core.renew_certificates). Changes nothing.
+author: Sprayguard contributors
+options:
+  files: {description: For each kind of certificate its paths or patterns., type: dict, required: true}
+  signers: {description: For each CA the path of its private key., type: dict, required: true}
+  manifest: {description: The API server's manifest., type: path, required: true}
+  journal: {description: The record of an unfinished restart., type: path, required: true}
+"""
+
+EXAMPLES = """
+- name: Read the certificates
+  sprayguard.core.renewal_survey:
+    files: {ca: [/etc/kubernetes/ssl/ca.crt]}
+    signers: {kubernetes: /etc/kubernetes/ssl/ca.key}
+    manifest: /etc/kubernetes/manifests/kube-apiserver.yaml
+    journal: /etc/kubernetes/sprayguard/rollout-certificates.json
+"""
+
+RETURN = """
+found: {description: "The C(files) by kind and path, and what the host can sign and serves.", type: dict, returned: success}
+"""
+
+import os
+import time
+
+from ansible.module_utils.basic import AnsibleModule
+from ansible_collections.sprayguard.core.plugins.module_utils import observe_host, rollout_manifests
+from ansible_collections.sprayguard.core.plugins.module_utils.rollout_journal import read
+
+
+def main() -> None:
+    module = AnsibleModule(
+        argument_spec={
+            "files": {"type": "dict", "required": True},
+            "signers": {"type": "dict", "required": True},
+            "manifest": {"type": "path", "required": True},
+            "journal": {"type": "path", "required": True},
+        },
+        supports_check_mode=True,
+    )
+    params = module.params
+    try:
+        manifest = read(params["manifest"])
+    except OSError as error:
+        module.fail_json(msg=f"Cannot read {params['manifest']}: {error.strerror}. That needs root: pass -b.")
+    found = {
+        "files": {kind: observe_host.certificates(patterns) for kind, patterns in params["files"].items()},
+        "signs": [name for name, path in params["signers"].items() if os.path.exists(path)],
+        "server": rollout_manifests.server(manifest) if manifest else "",
+        "is_unfinished": os.path.exists(params["journal"]),
+        "hostname": os.uname().nodename,
+        "now": time.time(),
+    }
+    module.exit_json(changed=False, found=found)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,21 @@
+"""Documentation of the action of the same name."""
+
+DOCUMENTATION = """
+module: restore_plan
+short_description: Check a backup against the hosts, show what its restore does, and ask for the confirmation
+description:
+  - Internal to the role C(sprayguard.core.restore), whose variables it reads. Changes nothing.
+author: Sprayguard contributors
+options: {}
+"""
+
+EXAMPLES = """
+- name: Check the backup
+  sprayguard.core.restore_plan:
+  register: _restore_plan
+"""
+
+RETURN = """
+install: {description: The hosts that lack a program., type: list, elements: str, returned: success}
+is_placed: {description: Whether an earlier run left only the start to do., type: bool, returned: success}
+"""

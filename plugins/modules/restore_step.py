@@ -1,0 +1,69 @@
+from __future__ import annotations
+
+DOCUMENTATION = """
+module: restore_step
+short_description: Do one step of a restore on one host
+description:
+  - Internal to the role C(sprayguard.core.restore). A task gives only O(step); the action of the same name adds the rest.
+author: Sprayguard contributors
+options:
+  step: {description: Which one., type: str, required: true, choices: [prepare, stop, place, start, wait, finish]}
+  host: {description: The host's name in the inventory., type: str, required: true}
+  entry: {description: Its entry in the backup's manifest., type: dict, required: true}
+  backup: {description: The backup's id., type: str, required: true}
+  attempt: {description: Names this restore., type: str, required: true}
+  cluster: {description: The names and peer URLs of etcd's members., type: str, required: true}
+  bump: {description: How far to move etcd's revision on., type: int, required: true}
+  etcd: {description: "The member's C(bin_dir), C(endpoint) and C(tls) files.", type: dict, required: true}
+  spool: {description: The encrypted file with the step's part of the backup., type: path}
+  secret: {description: Its key., type: str, required: true}
+extends_documentation_fragment: [sprayguard.core.node]
+"""
+
+EXAMPLES = """
+- name: Stop etcd and the control plane
+  sprayguard.core.restore_step: {step: stop}
+"""
+
+RETURN = ""
+
+import tarfile
+
+from ansible.module_utils.basic import AnsibleModule
+from ansible_collections.sprayguard.core.plugins.module_utils import job_lock, rollout_step
+from ansible_collections.sprayguard.core.plugins.module_utils.etcdctl import EtcdError
+from ansible_collections.sprayguard.core.plugins.module_utils.restore_steps import Restore
+from ansible_collections.sprayguard.core.plugins.module_utils.rollout_journal import RolloutError
+from ansible_collections.sprayguard.core.plugins.module_utils.spool import SpoolError
+
+ARGUMENTS = {
+    "step": {"type": "str", "required": True, "choices": ["prepare", "stop", "place", "start", "wait", "finish"]},
+    "host": {"type": "str", "required": True},
+    "entry": {"type": "dict", "required": True},
+    "backup": {"type": "str", "required": True},
+    "attempt": {"type": "str", "required": True},
+    "cluster": {"type": "str", "required": True},
+    "bump": {"type": "int", "required": True},
+    "etcd": {"type": "dict", "required": True},
+    "spool": {"type": "path"},
+    "secret": {"type": "str", "required": True, "no_log": True},
+    **rollout_step.NODE,
+}
+
+
+def main() -> None:
+    module = AnsibleModule(ARGUMENTS)
+    params, restore = module.params, Restore(module.params)
+    try:
+        with job_lock.step(params["lock"]):
+            getattr(restore, params["step"])()
+    except (RolloutError, EtcdError, SpoolError, tarfile.TarError, OSError) as error:
+        state = "Nothing was stopped." if params["step"] == "prepare" else "The old data is kept."
+        module.fail_json(msg=f"{params['host']}: {str(error).rstrip('. ')}. {state} Mend that, and run this again.")
+    for warning in restore.warnings:
+        module.warn(warning)
+    module.exit_json(changed=params["step"] != "wait")
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,78 @@
+from __future__ import annotations
+
+DOCUMENTATION = """
+module: rotation_check
+short_description: Refuse a rotation that would leave an API server behind, or restart one that could not come back
+description:
+  - Internal to the role C(sprayguard.core.rotate_encryption_key). Changes nothing.
+author: Sprayguard contributors
+options:
+  kubectl: {description: The program., type: path, required: true}
+  kubeconfig: {description: An administrator's kubeconfig., type: path, required: true}
+  loaded: {description: For each API server's URL the fingerprint of the file that it must have loaded., type: dict, required: true}
+  nodes: {description: The inventory's control planes as Kubernetes names them., type: list, elements: str, required: true}
+  timeout: {description: Seconds to wait for an API server., type: int, default: 60}
+"""
+
+EXAMPLES = """
+- name: Check the API servers
+  sprayguard.core.rotation_check:
+    kubectl: /usr/local/bin/kubectl
+    kubeconfig: /etc/kubernetes/admin.conf
+    loaded: {"https://192.0.2.11:6443": "sha256:02ed67b49050"}
+    nodes: [cp1]
+"""
+
+RETURN = ""
+
+import functools
+from typing import Any, Mapping
+
+from ansible.module_utils.basic import AnsibleModule
+from ansible_collections.sprayguard.core.plugins.module_utils.kubectl import Kubectl, KubectlError
+from ansible_collections.sprayguard.core.plugins.module_utils.observe_api import loaded_encryption
+from ansible_collections.sprayguard.core.plugins.module_utils.rollout_components import persist
+from ansible_collections.sprayguard.core.plugins.module_utils.rollout_journal import RolloutError
+
+
+def fault(params: Mapping[str, Any], server: str) -> str:
+    def kubectl() -> Kubectl:
+        return Kubectl(params["kubectl"], params["kubeconfig"], server=server, timeout=20, attempts=1)
+
+    try:
+        persist(lambda: kubectl().raw("/readyz"), params["timeout"])
+        loaded = loaded_encryption(kubectl())
+        nodes = kubectl().items("/api/v1/nodes", labelSelector="node-role.kubernetes.io/control-plane")
+    except (RolloutError, KubectlError) as error:
+        return f"The API server at {server} is not ready: {error}. Mend it, and run this again."
+    if loaded not in (None, params["loaded"][server]):
+        return (
+            f"The API server at {server} has loaded another encryption configuration than its file now holds. If a "
+            "key is gone from that file, put it back. Then restart that API server, and run this again."
+        )
+    if missed := sorted({node["metadata"]["name"] for node in nodes} - {name.lower() for name in params["nodes"]}):
+        return (
+            f"The cluster has the control plane {', '.join(missed)}, which the inventory lacks, so it would not get "
+            "the new key. Add it there. If it is switched off for good, run `kubectl delete node` for it."
+        )
+    return ""
+
+
+def main() -> None:
+    module = AnsibleModule(
+        argument_spec={
+            "kubectl": {"type": "path", "required": True},
+            "kubeconfig": {"type": "path", "required": True},
+            "loaded": {"type": "dict", "required": True},
+            "nodes": {"type": "list", "elements": "str", "required": True},
+            "timeout": {"type": "int", "default": 60},
+        },
+        supports_check_mode=True,
+    )
+    for found in filter(None, map(functools.partial(fault, module.params), module.params["loaded"])):
+        module.fail_json(msg=found)
+    module.exit_json(changed=False)
+
+
+if __name__ == "__main__":
+    main()

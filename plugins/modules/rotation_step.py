@@ -1,0 +1,19 @@
+"""Documentation of the action of the same name."""
+
+DOCUMENTATION = """
+module: rotation_step
+short_description: Do one step of a rotation on one host
+description:
+  - Internal to the role C(sprayguard.core.rotate_encryption_key). It reads the plan, so that no key is a task's argument.
+author: Sprayguard contributors
+options:
+  step: {description: Which one., type: str, required: true, choices: [check, rewrite, prove, restart, finish]}
+  stage: {description: The stage's place in the plan., type: int, default: 0}
+"""
+
+EXAMPLES = """
+- name: Give the API server the first stage's keys
+  sprayguard.core.rotation_step: {step: restart, stage: 0}
+"""
+
+RETURN = ""

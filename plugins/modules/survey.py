@@ -1,0 +1,28 @@
+"""Documentation of the action of the same name."""
+
+DOCUMENTATION = """
+module: survey
+short_description: Read what a job must know of a host
+description:
+  - Needs no Python there, and changes nothing. A failure is part of the result. Always set C(no_log).
+  - Internal to Sprayguard's roles. Supports check mode.
+author: Sprayguard contributors
+options:
+  questions:
+    description:
+      - The name of a variable, which is evaluated for the host or the delegate.
+      - It has the mappings C(settings) and C(files), and may have C(folders) and C(commands).
+    type: str
+    required: true
+"""
+
+EXAMPLES = """
+- name: Read the hosts
+  sprayguard.core.survey:
+    questions: _restore_questions
+  no_log: true
+"""
+
+RETURN = """
+survey: {description: What was found., type: dict, returned: always}
+"""

@@ -1,0 +1,3 @@
+---
+operator_lock_abandon: false
+operator_lock_connect_timeout: 15

@@ -1,0 +1,16 @@
+---
+- name: Read the hosts  # noqa: run-once[task]
+  vars:
+    ansible_ssh_timeout: "{{ restore_connect_timeout }}"
+  sprayguard.core.survey:
+    questions: _restore_questions
+  delegate_to: "{{ item }}"
+  loop: "{{ _restore_surveyed }}"
+  run_once: true
+  no_log: true
+  register: _restore_surveys
+
+- name: Check the backup, the cluster's identity and the disks  # noqa: run-once[task]
+  sprayguard.core.restore_plan:
+  run_once: true
+  register: _restore_plan

@@ -1,0 +1,2 @@
+---
+rotate_encryption_key_timeout: 300
