@@ -7,7 +7,7 @@ ROUNDS ?= 1
 export PATH := $(CURDIR)/.venv/bin:$(PATH)
 export LC_ALL ?= C.UTF-8
 
-.PHONY: setup kubespray deployable lab lab-down test lint e2e e2e-lifecycle e2e-harden bench
+.PHONY: setup kubespray deployable lab lab-down test lint e2e e2e-lifecycle e2e-harden e2e-faults bench
 .NOTPARALLEL:
 
 setup: .venv/.installed kubespray
@@ -57,7 +57,7 @@ test: lint .tools/.installed
 e2e: deployable
 	.venv/bin/molecule test --scenario-name lab
 
-# These two start from empty nodes, and leave the lab up if they fail.
+# These three start from empty nodes, and leave the lab up if they fail.
 e2e-lifecycle: deployable lab-down lab
 	lab/run pytest --exitfirst --verbose --durations=0 molecule/shared/lifecycle
 	lab/ctl down
@@ -65,6 +65,10 @@ e2e-lifecycle: deployable lab-down lab
 e2e-harden: deployable lab-down
 	lab/ctl up
 	lab/run pytest --exitfirst --verbose --durations=0 -rP molecule/shared/adoption
+	lab/ctl down
+
+e2e-faults: deployable lab-down lab
+	lab/run pytest --exitfirst --verbose --durations=0 -rP molecule/shared/day_two/test_faults.py
 	lab/ctl down
 
 bench: deployable

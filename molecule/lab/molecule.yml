@@ -25,6 +25,7 @@ provisioner:
 verifier:
   name: testinfra
   directory: ../shared/tests
+  additional_files_or_dirs: [../day_two/test_clean_pass.py]
   options:
     verbose: true
     durations: "20"

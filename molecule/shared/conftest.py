@@ -3,8 +3,14 @@
 import pytest
 
 from tests.support.cluster import Cluster
+from tests.support.day_two import DayTwo
 
 
 @pytest.fixture(scope="session")
 def cluster():
     return Cluster()
+
+
+@pytest.fixture(scope="module")
+def jobs(cluster, tmp_path_factory):
+    return DayTwo(cluster, tmp_path_factory.mktemp("operator"))

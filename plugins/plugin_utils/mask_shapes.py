@@ -32,7 +32,8 @@ _HARMLESS_VALUE = re.compile(
 
 HINTS = ("pass", "psk", "token", "secret", "key")  # ASSIGNMENT and CERTIFICATE_KEY need one of these.
 ASSIGNMENT = re.compile(
-    rf"""(?P<name>{_NAME})(?:\\*["'])?(?P<sign>[ \t]*[:=][ \t]*|(?<=--password)\ |(?<=--token)\ )
+    rf"""(?<!core\.rotate_)  # our role's name, as it stands before a task's
+    (?P<name>{_NAME})(?:\\*["'])?(?P<sign>[ \t]*[:=][ \t]*|(?<=--password)\ |(?<=--token)\ )
     (?:\\*"(?P<double>[^"\n]*?)\\*"|\\*'(?P<single>[^'\n]*?)\\*'|(?P<bare>[^\s"'\\\x1b{{\[<|>][^\s"'\\\x1b]*))""",
     re.I | re.X,
 )

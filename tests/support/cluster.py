@@ -65,6 +65,10 @@ class Cluster:
         """A testinfra host whose commands run as root. sudo logs them, so keep secrets out."""
         return testinfra.get_host(f"ssh://{name}", ssh_config=str(Path.home() / ".ssh" / "config"), sudo=True)
 
+    def write(self, name, path, text):
+        ssh = ["ssh", "-F", Path.home() / ".ssh" / "config", name, "sudo", "tee", shlex.quote(path)]
+        subprocess.run(ssh, input=text, text=True, stdout=subprocess.DEVNULL, check=True)
+
     def server(self, name):
         return f"https://{self.variables[name]['ip']}:6443"
 

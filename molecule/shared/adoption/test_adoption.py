@@ -1,14 +1,12 @@
 """A cluster that stock Kubespray built is hardened, then upgraded. In order, on empty nodes: `make e2e-harden`."""
 
-import contextlib
 import json
 import re
-import secrets
-import threading
 
 import pytest
 
 from lab.sources import KUBERNETES
+from tests.support.busy_client import BusyClient
 from tests.support.cluster import LOGS, command
 
 NEW, OLD = KUBERNETES
@@ -29,38 +27,6 @@ def score(cluster, *args):
     cluster.playbook("compliance", *args)
     summary = cluster.report("compliance")["summary"]
     return summary["scored"]["pass"], summary["additional"]["pass"]
-
-
-@contextlib.contextmanager
-def busy_client(cluster):
-    """Writes Secrets through each API server and reads them through all. A server may be down, but never wrong."""
-    written, faults, done = {}, [], threading.Event()
-
-    def attempt(action, *args, via):
-        try:
-            return action(*args, via=via) or True
-        except AssertionError as error:
-            if any(words in str(error) for words in ("InternalError", "transformer", "NotFound", "corrupt")):
-                faults.append(str(error))
-            return None
-
-    def work():
-        while not done.wait(1):
-            for writer in cluster.control_planes:
-                name, value = f"busy-{secrets.token_hex(4)}", secrets.token_hex(8)
-                if attempt(cluster.put_secret, name, value, via=writer):
-                    written[name] = value
-                    read = [attempt(cluster.secret, name, via=reader) for reader in cluster.control_planes]
-                    faults.extend(f"{name} is wrong" for found in read if found not in (None, value))
-
-    thread = threading.Thread(target=work)
-    thread.start()
-    try:
-        yield written
-    finally:
-        done.set()
-        thread.join()
-    assert faults == []
 
 
 def test_stock_kubespray_deploys(cluster):
@@ -111,13 +77,13 @@ def test_a_control_plane_that_does_not_come_up_gets_its_old_files_back(cluster):
 
 def test_a_busy_client_loses_nothing_while_the_cluster_is_hardened(cluster):
     cluster.put_secret("earlier", VALUE)
-    with busy_client(cluster) as written:
+    with BusyClient(cluster) as client:
         cluster.succeed("harden", *AT_OLD)
-    print(f"the client wrote {len(written)} Secrets")
-    assert len(written) > 30
+    assert client.writes > 30
+    assert len(list(cluster.artifacts.glob("backups/*-harden.tar.age"))) == 2
     for name in cluster.control_planes:
         stored = cluster.secret_values(via=name)
-        assert {"earlier": VALUE, **written}.items() <= stored.items()
+        assert {"earlier": VALUE, **client.stored}.items() <= stored.items()
 
 
 def test_stocks_tokens_are_revoked_or_named(cluster):
@@ -147,5 +113,6 @@ def test_an_upgrade_undoes_nothing(cluster):
     cluster.succeed("upgrade_cluster", "-e", f"kube_version={NEW}")
     assert {node["status"]["nodeInfo"]["kubeletVersion"] for node in cluster.get("nodes")["items"]} == {f"v{NEW}"}
     assert [cluster.secret("earlier", via=name) for name in cluster.control_planes] == [VALUE] * 3
+    assert len(list(cluster.artifacts.glob("backups/*-upgrade.tar.age"))) == 1
     cluster.assert_scrubbed()
     assert score(cluster) == (65, 2)

@@ -1,0 +1,50 @@
+"""One pass of each day-two job, in order. It comes after the other tests, since it replaces the keys that they seek."""
+
+import pytest
+
+from tests.support.busy_client import BusyClient
+from tests.support.secrets import leaked
+
+
+@pytest.fixture(scope="module")
+def before(cluster, jobs):
+    jobs.seed(50)
+    restore = jobs.backup()
+    return {"restore": restore, "values": cluster.secret_values(), "key": cluster.encryption_key("cp1")}
+
+
+def test_a_rotation_loses_nothing_and_ends_as_kubespray_keeps_it(cluster, jobs, before):
+    with BusyClient(cluster, jobs.stored) as client:
+        run = jobs.succeed("rotate_encryption_key", "-vvv")
+    assert client.silent_rounds == 0
+    (key,) = {cluster.encryption_key(name) for name in cluster.control_planes}
+    assert key != before["key"]
+    assert len(leaked(run.output, {before["key"], *cluster.secrets()})) == 0
+    assert (cluster.credentials / "kube_encrypt_token.creds").read_text().strip() == key
+    assert jobs.key_names() == ["k8s:enc:secretbox:v1:key:"]
+    jobs.assert_all_stored()
+
+
+def test_a_forced_renewal_changes_every_served_certificate(cluster, jobs, before):
+    served, kubeconfig = jobs.served(), (cluster.artifacts / "admin.conf").read_text()
+    with BusyClient(cluster, jobs.stored) as client:
+        jobs.succeed("renew_certificates", "-e", "renew_certificates_force=true")
+    assert client.silent_rounds == 0
+    assert len(jobs.served() - served) == 6
+    is_refreshed = (cluster.artifacts / "admin.conf").read_text() != kubeconfig
+    assert is_refreshed
+    for name in cluster.control_planes:
+        assert cluster.host(name).run("cmp /root/.kube/config /etc/kubernetes/admin.conf").rc == 0
+    jobs.assert_all_stored()
+
+
+def test_a_backup_from_before_the_rotation_is_restored(cluster, jobs, before):
+    revision = int(cluster.get("secrets")["items"][-1]["metadata"]["resourceVersion"])
+    cluster.kubectl("delete", "secret", next(iter(before["values"])))
+    jobs.succeed("restore", *before["restore"])
+    jobs.assert_all_stored(exactly=before["values"])
+    cluster.put_secret("afterwards", "new")
+    assert int(cluster.get("secret", "afterwards")["metadata"]["resourceVersion"]) > revision + 10**9
+    for name in cluster.etcd:
+        assert cluster.host(name).run("sh -c 'test -s /var/lib/etcd/before-restore-*/snap/db'").rc == 0
+    jobs.assert_nothing_left()

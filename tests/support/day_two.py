@@ -1,0 +1,119 @@
+"""The day-two playbooks on a real cluster, with an operator's key and Secrets to lose."""
+
+import contextlib
+import json
+import os
+import re
+import signal
+import subprocess
+import time
+
+import psutil
+import pyrage
+
+from tests.support.busy_client import BusyClient
+from tests.support.cluster import LOGS
+from tests.support.paths import ROOT
+
+
+class DayTwo:
+    def __init__(self, cluster, folder):
+        self.cluster, self.stored = cluster, {}
+        self.identity = pyrage.x25519.Identity.generate()
+        (folder / "key.txt").write_text(f"{self.identity}\n")
+        settings = {
+            "backup_recipients": [str(self.identity.to_public())],
+            "backup_dir": str(folder / "backups"),
+            "restore_identity": str(folder / "key.txt"),
+        }
+        self.settings = ("-e", json.dumps(settings))
+
+    def seed(self, count):
+        client = BusyClient(self.cluster, self.stored)
+        for number in range(count):
+            client.write(client.servers[number % len(client.servers)])
+        assert client.writes == count
+
+    def run(self, name, *args):
+        return self.cluster.playbook(name, *self.settings, *args)
+
+    def succeed(self, name, *args):
+        started = time.monotonic()
+        run = self.cluster.succeed(name, *self.settings, *args)
+        print(f"{name}.yml took {time.monotonic() - started:.0f} s.")
+        return run
+
+    def backup(self):
+        """The arguments that restore it."""
+        path, name = re.search(r"Wrote and read back (\S+-(\w+)-backup\S+)", self.succeed("backup").output).groups()
+        return "-e", f"restore_from={path}", "-e", f"restore_confirm={name}"
+
+    @contextlib.contextmanager
+    def running(self, name, *args, until):
+        """Yields once the playbook has printed `until`, and then kills all of it that is left."""
+        LOGS.mkdir(mode=0o700, parents=True, exist_ok=True)
+        log = LOGS / f"{time.strftime('%H%M%S')}-{name}-killed.out"
+        with log.open("w") as file:
+            process = subprocess.Popen(
+                ["ansible-playbook", f"playbooks/{name}.yml", *self.settings, *args],
+                cwd=ROOT,
+                env={**os.environ, "PYTHONUNBUFFERED": "1", "KILLED_RUN": log.name},
+                stdin=subprocess.DEVNULL,
+                stdout=file,
+                stderr=file,
+                start_new_session=True,
+            )
+        process.log = log
+        try:
+            self.wait_for(process, until)
+            yield process
+        finally:
+            with contextlib.suppress(ProcessLookupError):
+                os.killpg(process.pid, signal.SIGKILL)
+            process.wait()
+
+    @staticmethod
+    def wait_for(process, pattern):
+        while not re.search(pattern, process.log.read_text()):
+            assert process.poll() is None, process.log.read_text()[-6000:]
+            time.sleep(0.2)
+
+    @staticmethod
+    def power_off_controller(process):
+        """End even what would give the lock back."""
+        for other in psutil.process_iter():
+            with contextlib.suppress(psutil.Error):
+                if other.environ().get("KILLED_RUN") == process.log.name:
+                    other.kill()
+
+    def assert_all_stored(self, exactly=None):
+        for name in self.cluster.control_planes:
+            found = self.cluster.secret_values(via=name)
+            assert found == exactly if exactly else self.stored.items() <= found.items(), name
+
+    def key_names(self):
+        """Under which Secrets are stored, as etcd itself has them."""
+        values = "/usr/local/bin/etcdctl.sh get --prefix /registry/secrets/ --print-value-only"
+        names = f"{values} | grep -aoE 'k8s:enc:[a-z]+:v1:[a-z]+:' | sort -u"
+        return self.cluster.host(self.cluster.etcd[0]).check_output("sh -c %s", names).split()
+
+    def served(self):
+        """The serial number and the end of the certificate that each API server and etcd member presents."""
+        look = "openssl s_client -connect 127.0.0.1:%s </dev/null 2>/dev/null | openssl x509 -noout -serial -enddate"
+        hosts = self.cluster.control_planes
+        return {
+            self.cluster.host(name).check_output("sh -c %s", look % port) for name in hosts for port in (6443, 2379)
+        }
+
+    def state(self):
+        """What --check and a refusal must leave as it is."""
+        files = "find /etc/kubernetes /etc/ssl/etcd -type f -exec sha256sum {} + | sort; ls /var/lib/etcd"
+        look = f"{files}; pgrep -x 'kubelet|kube-apiserver|etcd'"
+        return {name: self.cluster.host(name).check_output("sh -c %s", look) for name in self.cluster.control_planes}
+
+    def assert_nothing_left(self):
+        look = (
+            "ls -d /var/tmp/sprayguard* /var/lib/etcd/sprayguard* /etc/kubernetes/sprayguard/r*.json 2>/dev/null; true"
+        )
+        for name in self.cluster.control_planes:
+            assert self.cluster.host(name).check_output("sh -c %s", look) == "", name
