@@ -25,9 +25,9 @@ setup: .venv/.installed kubespray
 kubespray:
 	@scripts/fetch-kubespray "$(KUBESPRAY_SOURCE)"
 
-# The servers that the quick tests run against
-.tools/.installed: | .venv/.installed
-	.venv/bin/python -m lab.conda .tools kubernetes-server=1.34.3 kubernetes-client=1.34.3 etcd=3.4.16
+# The programs that the quick tests run against
+.tools/.installed: Makefile | .venv/.installed
+	.venv/bin/python -m lab.conda .tools kubernetes-server=1.34.3 kubernetes-client=1.34.3 etcd=3.4.16 age=1.3.1 actionlint
 	@touch $@
 
 deployable:

@@ -67,4 +67,13 @@ def install_packages() -> None:
         raise LabError(f"install your system's equivalents of these Debian packages: {' '.join(names)}")
     say(f"installing {' '.join(names)}")
     run("apt-get", "update", "-qq")
-    run("env", "DEBIAN_FRONTEND=noninteractive", "apt-get", "-oDPkg::Lock::Timeout=300", "install", "-yqq", "--no-install-recommends", *names)
+    run(
+        "env",
+        "DEBIAN_FRONTEND=noninteractive",
+        "apt-get",
+        "-oDPkg::Lock::Timeout=300",
+        "install",
+        "-yqq",
+        "--no-install-recommends",
+        *names,
+    )

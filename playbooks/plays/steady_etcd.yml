@@ -8,3 +8,9 @@
     - kubernetes_sigs.kubespray.kubespray_defaults
     - role: sprayguard.core.steady_etcd
       when: etcd_deployment_type != 'kubeadm' and groups['etcd'] | default([]) | length > 0
+  tasks:
+    - name: Start etcd as the profile wants it
+      ansible.builtin.import_role:
+        name: sprayguard.core.hardening_nodes
+        tasks_from: first_start
+      when: hardening_profile | default('none') | lower | trim == 'cis'

@@ -39,6 +39,7 @@ class ActionModule(Action):
 
     def _show(self, manifest: dict[str, Any], plan: dict[str, Any]) -> None:
         snapshot, names = manifest["snapshot"], ", ".join(plan["hosts"])
+        versions = ", ".join(manifest["kube_versions"])
         steps = [f"install Kubespray's programs on {', '.join(plan['install'])}"] if plan["install"] else []
         steps += [
             f"stop etcd and the control plane on {names}",
@@ -46,8 +47,8 @@ class ActionModule(Action):
             "put the backup in their place",
         ]
         self.tell(
-            f"Backup {manifest['id']} ({manifest['reason']}) of {manifest['cluster_name']}, {manifest['identity']['ca']}:",
-            f"  Kubernetes {', '.join(manifest['kube_versions'])}, etcd {snapshot['version']}, revision {snapshot['revision']}",
+            "Backup {id} ({reason}) of {cluster_name}, {identity[ca]}:".format(**manifest),
+            f"  Kubernetes {versions}, etcd {snapshot['version']}, revision {snapshot['revision']}",
             "It is in place already. What is left:" if plan["is_placed"] else "The restore will:",
             *(f"  {step}" for step in [*([] if plan["is_placed"] else steps), "start them, and restart every kubelet"]),
         )

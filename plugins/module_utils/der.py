@@ -1,4 +1,4 @@
-"""DER, as far as nodes must read it. They have only the standard library."""
+"""DER, as far as nodes must read and write it. They have only the standard library."""
 
 from __future__ import annotations
 
@@ -20,3 +20,12 @@ def elements(data: bytes, most: int | None = None) -> list[tuple[int, bytes]]:
         parts.append((tag, data[at : at + length]))
         at += length
     return parts
+
+
+def join(*parts: tuple[int, bytes]) -> bytes:
+    """The reverse of `elements`."""
+    data = b""
+    for tag, content in parts:
+        length = len(content).to_bytes((len(content).bit_length() + 7) // 8 or 1, "big")
+        data += bytes([tag] if len(content) < 0x80 else [tag, 0x80 | len(length)]) + length + content
+    return data

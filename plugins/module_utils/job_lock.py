@@ -12,7 +12,7 @@ from ansible_collections.sprayguard.core.plugins.module_utils.rollout_journal im
 
 @contextlib.contextmanager
 def step(holder: str) -> Iterator[None]:
-    """Wait for any step that a killed run left going, and then act only if `holder`, this run's file, is still there."""
+    """Wait for any step that a killed run left going, then act only if `holder`, this run's file, is still there."""
     if not holder:
         yield
         return

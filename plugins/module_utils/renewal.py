@@ -5,9 +5,7 @@ from __future__ import annotations
 import base64
 import os
 import re
-import secrets
 import shutil
-import subprocess
 import tempfile
 from typing import Mapping, Sequence
 
@@ -35,18 +33,8 @@ def swap(text: str, renewed: Mapping[str, str]) -> str:
 
 def follow(copy: str, old: str, new: str) -> str:
     """Give a copy of the kubeconfig `old` the credentials of `new`."""
-    pairs = {before[2]: after[2] for before, after in zip(_INLINE.findall(old), _INLINE.findall(new))}
-    return _INLINE.sub(lambda found: found[1] + pairs.get(found[3], found[3]), copy)
-
-
-def sign_again(pem: str, ca: str, ca_key: str, days: int) -> str:
-    """The same key, names and uses, for a new period."""
-    command = ["openssl", "x509", "-CA", ca, "-CAkey", ca_key, "-sha256", "-days", str(days)]
-    command += ["-set_serial", str(secrets.randbits(127))]
-    done = subprocess.run(command, input=pem, capture_output=True, text=True, timeout=60, check=False)
-    if done.returncode or not _BLOCK.search(done.stdout):
-        raise RolloutError(f"openssl cannot sign with {ca_key}: {done.stderr.strip()[-300:]}")
-    return done.stdout
+    pairs: dict[str, str] = {before[2]: after[2] for before, after in zip(_INLINE.findall(old), _INLINE.findall(new))}
+    return _INLINE.sub(lambda found: f"{found[1]}{pairs.get(found[3], found[3])}", copy)
 
 
 def by_kubeadm(names: Sequence[str], bin_dir: str, config_dir: str, cert_dir: str, scratch: str) -> dict[str, str]:

@@ -40,31 +40,16 @@ import time
 
 from ansible.module_utils.basic import AnsibleModule
 from ansible_collections.sprayguard.core.plugins.module_utils import managed_file
+from ansible_collections.sprayguard.core.plugins.module_utils.etcd_drop_in import DropIn
 
 PORTS = {"etcd": 2379, "etcd-events": 2383}
-DROP_IN = """\
-# Sprayguard: etcd does not run as root. `systemctl revert {unit}` and a restart undo this.
-[Service]
-User=etcd
-Group=etcd
-ExecStartPre=+/bin/sh {script} {settings} {run}
-EnvironmentFile=-{run}/env
-ExecStopPost=+/bin/rm -rf {run}
-"""
 
 
 class Member:
     def __init__(self, module: AnsibleModule, unit: str) -> None:
         self.module, self.unit = module, unit
-        root = module.params["root"].rstrip("/")
-        self.service = f"{root}/etc/systemd/system/{unit}.service"
-        self.drop_in = f"{self.service}.d/sprayguard.conf"
-        script, settings, run = f"{self.service}.d/prepare.sh", f"{root}/etc/{unit}.env", f"{root}/run/{unit}-tls"
-        self.prepare = ["/bin/sh", script, settings, run]
-        self.files = {
-            script: module.params["script"].encode(),
-            self.drop_in: DROP_IN.format(unit=unit, script=script, settings=settings, run=run).encode(),
-        }
+        self.drop_in = DropIn(module.params["root"], unit)
+        self.files = {path: text.encode() for path, text in self.drop_in.files(module.params["script"]).items()}
 
     def user_id(self) -> int | None:
         """Of the running process, if there is one."""
@@ -100,7 +85,7 @@ class Member:
         return (errors.strip() or "systemctl failed") if code else self.health_fault()
 
     def write(self) -> None:
-        os.makedirs(os.path.dirname(self.drop_in), mode=0o755, exist_ok=True)
+        os.makedirs(self.drop_in.folder, mode=0o755, exist_ok=True)
         for path, content in self.files.items():
             managed_file.put(path, content, 0o644)
             self.module.set_context_if_different(path, self.module.selinux_default_context(path), False)
@@ -115,7 +100,7 @@ class Member:
         self.write()
         fault = self.restart()
         if fault:
-            os.unlink(self.drop_in)
+            os.unlink(self.drop_in.path)
             again = self.restart()
             outcome = f"As root it is unhealthy too: {again}." if again else "It runs as root again."
             self.module.fail_json(
@@ -139,7 +124,7 @@ def main() -> None:
     )
     restarted, renewed = [], False
     for member in (Member(module, unit) for unit in PORTS):
-        if not os.path.exists(member.service):
+        if not os.path.exists(member.drop_in.service):
             continue
         try:
             wanted = pwd.getpwnam("etcd").pw_uid
@@ -150,7 +135,7 @@ def main() -> None:
             if not module.check_mode:
                 member.switch()
         elif not module.check_mode:
-            renewed |= bool(module.run_command([*member.prepare, "--certificates-only"], check_rc=True)[1])
+            renewed |= bool(module.run_command(member.drop_in.refresh_command, check_rc=True)[1])
     module.exit_json(changed=bool(restarted) or renewed, restarted=restarted)
 
 

@@ -31,6 +31,7 @@ import os
 
 from ansible.module_utils.basic import AnsibleModule
 from ansible_collections.sprayguard.core.plugins.module_utils import job_lock, renewal
+from ansible_collections.sprayguard.core.plugins.module_utils.etcd_drop_in import DropIn
 from ansible_collections.sprayguard.core.plugins.module_utils.rollout_components import persist, run
 from ansible_collections.sprayguard.core.plugins.module_utils.rollout_journal import RolloutError, put, read
 from ansible_collections.sprayguard.core.plugins.module_utils.served_certificate import require_served
@@ -39,10 +40,9 @@ from ansible_collections.sprayguard.core.plugins.module_utils.served_certificate
 def refresh_copies(root: str) -> bool:
     """Under the hardening profile, etcd works from copies."""
     changed = False
-    for unit in ("etcd", "etcd-events"):
-        script, copies = f"{root}/etc/systemd/system/{unit}.service.d/prepare.sh", f"{root}/run/{unit}-tls"
-        if os.path.exists(script) and os.path.isdir(copies):
-            changed |= bool(run("/bin/sh", script, f"{root}/etc/{unit}.env", copies, "--certificates-only"))
+    for drop_in in (DropIn(root, "etcd"), DropIn(root, "etcd-events")):
+        if os.path.exists(drop_in.script) and os.path.isdir(drop_in.copies):
+            changed |= bool(run(*drop_in.refresh_command))
     return changed
 
 

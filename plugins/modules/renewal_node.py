@@ -9,7 +9,7 @@ author: Sprayguard contributors
 options:
   kubeadm: {description: The names to give to C(kubeadm certs renew)., type: list, elements: str, required: true}
   kubelet: {description: The files with the kubelet's certificate to renew., type: list, elements: path, required: true}
-  copies: {description: Further kubeconfigs that may hold a renewed certificate., type: list, elements: path, required: true}
+  copies: {description: Further kubeconfigs to refresh., type: list, elements: path, required: true}
   renewed: {description: The new PEM for each old one that kubeadm does not manage., type: dict, required: true}
   cert_dir: {description: The folder of the PKI., type: path, required: true}
 extends_documentation_fragment: [sprayguard.core.node, sprayguard.core.node.rolling]

@@ -4,12 +4,12 @@ DOCUMENTATION = """
 module: renewal_sign
 short_description: Sign certificates again for a new period, on a host that has their CA's key
 description:
-  - Internal to the role C(sprayguard.core.renew_certificates), which has checked that this CA issued them. Writes nothing.
+  - Internal to the role C(sprayguard.core.renew_certificates), which has checked that this CA issued them.
+  - Writes nothing.
 author: Sprayguard contributors
 options:
   certificates: {description: The old ones as PEM., type: list, elements: str, required: true}
-  ca: {description: The CA's certificate., type: path, required: true}
-  signer: {description: Its private key., type: path, required: true}
+  signer: {description: The CA's private key., type: path, required: true}
   days: {description: The new period., type: int, required: true}
 """
 
@@ -17,7 +17,6 @@ EXAMPLES = """
 - name: Sign a kubelet's certificate again
   sprayguard.core.renewal_sign:
     certificates: ["{{ expired }}"]
-    ca: /etc/kubernetes/ssl/ca.crt
     signer: /etc/kubernetes/ssl/ca.key
     days: 365
 """
@@ -27,24 +26,21 @@ renewed: {description: The new PEM for each old one., type: dict, returned: succ
 """
 
 from ansible.module_utils.basic import AnsibleModule
-from ansible_collections.sprayguard.core.plugins.module_utils.renewal import sign_again
 from ansible_collections.sprayguard.core.plugins.module_utils.rollout_journal import RolloutError
+from ansible_collections.sprayguard.core.plugins.module_utils.sign_again import sign_again
 
 
 def main() -> None:
     module = AnsibleModule(
         argument_spec={
             "certificates": {"type": "list", "elements": "str", "required": True},
-            "ca": {"type": "path", "required": True},
             "signer": {"type": "path", "required": True},
             "days": {"type": "int", "required": True},
         }
     )
     params = module.params
     try:
-        renewed = {
-            pem: sign_again(pem, params["ca"], params["signer"], params["days"]) for pem in params["certificates"]
-        }
+        renewed = {pem: sign_again(pem, params["signer"], params["days"]) for pem in params["certificates"]}
     except (RolloutError, OSError) as error:
         module.fail_json(msg=f"{error}. Nothing was changed.")
     module.exit_json(changed=False, renewed=renewed)

@@ -23,7 +23,7 @@ EXAMPLES = """
 """
 
 RETURN = """
-found: {description: "The C(files) by kind and path, and what the host can sign and serves.", type: dict, returned: success}
+found: {description: "Its C(files) by kind, and what it can sign and serves.", type: dict, returned: success}
 """
 
 import os

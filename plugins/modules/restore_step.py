@@ -4,7 +4,8 @@ DOCUMENTATION = """
 module: restore_step
 short_description: Do one step of a restore on one host
 description:
-  - Internal to the role C(sprayguard.core.restore). A task gives only O(step); the action of the same name adds the rest.
+  - Internal to the role C(sprayguard.core.restore).
+  - A task gives only O(step); the action of the same name adds the rest.
 author: Sprayguard contributors
 options:
   step: {description: Which one., type: str, required: true, choices: [prepare, stop, place, start, wait, finish]}

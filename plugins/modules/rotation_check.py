@@ -9,8 +9,8 @@ author: Sprayguard contributors
 options:
   kubectl: {description: The program., type: path, required: true}
   kubeconfig: {description: An administrator's kubeconfig., type: path, required: true}
-  loaded: {description: For each API server's URL the fingerprint of the file that it must have loaded., type: dict, required: true}
-  nodes: {description: The inventory's control planes as Kubernetes names them., type: list, elements: str, required: true}
+  loaded: {description: By API server's URL the fingerprint of its file., type: dict, required: true}
+  nodes: {description: The node names of the inventory's control planes., type: list, elements: str, required: true}
   timeout: {description: Seconds to wait for an API server., type: int, default: 60}
 """
 

@@ -4,7 +4,8 @@ DOCUMENTATION = """
 module: rotation_step
 short_description: Do one step of a rotation on one host
 description:
-  - Internal to the role C(sprayguard.core.rotate_encryption_key). It reads the plan, so that no key is a task's argument.
+  - Internal to the role C(sprayguard.core.rotate_encryption_key).
+  - It reads the plan, so that no key is a task's argument.
 author: Sprayguard contributors
 options:
   step: {description: Which one., type: str, required: true, choices: [check, rewrite, prove, restart, finish]}

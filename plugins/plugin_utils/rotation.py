@@ -135,8 +135,9 @@ def _stage(host: Survey, config: Config, rotation: dict[str, Any], own: dict[str
         is_noted = own.get("stage", number) - number in (0, 1)
         if is_noted and config.fingerprints == [(name, rotation[which]) for name, which in stage.keys]:
             return number
+    held = ", ".join(f"{key} as `{name}`" for name, key in config.fingerprints)
     raise RefusalError(
-        f"{host.name}: {host.paths['encryption']} holds {', '.join(f'{key} as `{name}`' for name, key in config.fingerprints)}"
-        ", which is not what this rotation left there. Stock Kubespray may have rewritten it. Restart no API server. "
+        f"{host.name}: {host.paths['encryption']} holds {held}, which is neither Kubespray's one key nor a stage of "
+        "this rotation. Stock Kubespray or a hand may have rewritten it. Restart no API server. "
         "Copy the file from a control plane that still has both keys, or run restore.yml with the rotation's snapshot."
     )

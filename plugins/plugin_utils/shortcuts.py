@@ -6,16 +6,22 @@ import contextlib
 import functools
 import gc
 import os
+import sys
 from typing import Any, NoReturn
 
 from ansible import constants, template
+from ansible.collections import list as collection_list
 from ansible.errors import AnsibleError
 from ansible.executor.process.worker import WorkerProcess
 from ansible.executor.task_result import TaskResult
 from ansible.plugins.loader import filter_loader, test_loader
 from ansible.plugins.strategy import StrategyBase
 from ansible.release import __version__
+from ansible.template.vars import AnsibleJ2Vars
 from ansible.utils.display import Display
+from ansible.vars import manager
+from ansible.vars.fact_cache import FactCache
+from ansible_collections.sprayguard.core.plugins.plugin_utils import one_entry
 from ansible_collections.sprayguard.core.plugins.plugin_utils.template_cache import TemplateCache
 from jinja2.filters import FILTERS
 from jinja2.tests import TESTS
@@ -34,6 +40,9 @@ def install(version: str = __version__) -> None:
     _remember_plugins(filter_loader, [*FILTERS, *KUBESPRAYS_FILTERS])
     _remember_plugins(test_loader, list(TESTS))
     _skip_without_forking()
+    _prepare_facts_once()
+    _render_one_entry()
+    _list_collections_once()
 
 
 def _share_templates() -> None:
@@ -72,6 +81,82 @@ def _remember_plugins(loader: Any, common: list[str]) -> None:
 
     loader.get_with_context, loader._clear_caches = get_with_context, clear_caches
     fill()
+
+
+def _list_collections_once() -> None:
+    """Mitogen has every collection's metadata read anew in each worker."""
+    seek, fork = collection_list.list_collection_dirs, WorkerProcess.start
+    remembered = functools.cache(lambda: list(seek()))
+
+    def start(worker: Any) -> None:
+        if "ansible_mitogen" in sys.modules:
+            remembered()
+        fork(worker)
+
+    collection_list.list_collection_dirs = lambda *args, **kw: seek(*args, **kw) if args or kw else remembered()
+    WorkerProcess.start = start
+
+
+class _Facts(dict[str, Any]):
+    """A host's facts, marked as not to be rendered, with the two forms that Ansible derives from them."""
+
+    source: Any
+    namespaced: dict[str, Any]
+    cleaned: _Facts
+
+
+def _prepare_facts_once() -> None:
+    """Ansible copies a host's facts four times for each task, and for each use of `hostvars`."""
+    wrap, namespace, clean, store = (
+        manager.wrap_var,
+        manager.namespace_facts,
+        manager.clean_facts,
+        FactCache.__setitem__,
+    )
+    prepared: dict[str, _Facts] = {}
+
+    def get(cache: Any, host: str, default: Any = None) -> Any:
+        try:
+            source = cache[host]
+        except KeyError:
+            return default
+        if host not in prepared or prepared[host].source is not source:
+            facts = _Facts(wrap(source))
+            facts.source, facts.namespaced = source, namespace(facts)["ansible_facts"]
+            facts.cleaned = _Facts(wrap(clean(facts)))
+            prepared[host] = facts
+        return prepared[host]
+
+    def store_anew(cache: Any, host: str, facts: Any) -> None:
+        prepared.pop(host, None)
+        store(cache, host, facts)
+
+    if not constants.INJECT_FACTS_AS_VARS:  # then Ansible neither cleans them, nor warns of what it would remove
+        return
+    FactCache.get, FactCache.__setitem__ = get, store_anew
+    manager.wrap_var = lambda value: value if isinstance(value, _Facts) else wrap(value)
+    manager.clean_facts = lambda facts: facts.cleaned if isinstance(facts, _Facts) else clean(facts)
+    manager.namespace_facts = lambda facts: (
+        {"ansible_facts": dict(facts.namespaced)} if isinstance(facts, _Facts) else namespace(facts)
+    )
+
+
+def _render_one_entry() -> None:
+    parse, resolve = template.AnsibleEnvironment._parse, template.AnsibleContext.resolve_or_missing
+
+    def resolve_or_missing(context: Any, name: str) -> Any:
+        if not name.startswith(one_entry.PREFIX):
+            return resolve(context, name)
+        entry, variables = name.removeprefix(one_entry.PREFIX), context.parent
+        if isinstance(variables, AnsibleJ2Vars) and one_entry.NAME not in {**context.vars, **variables.maps[0]}:
+            with contextlib.suppress(Exception):  # the whole meets the same fault, and reports it
+                value = {entry: variables._templar.template(variables.maps[1][one_entry.NAME][entry])}
+                context._update_unsafe(value)
+                return value
+        return context.resolve(one_entry.NAME)
+
+    template.AnsibleEnvironment._parse = lambda *args: one_entry.narrow(parse(*args))
+    template.AnsibleContext.resolve_or_missing = resolve_or_missing
 
 
 def _skip_without_forking() -> None:

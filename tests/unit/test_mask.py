@@ -134,3 +134,9 @@ def test_an_unknown_ansible_core_ends_the_run():
     require_known_version()
     with pytest.raises(SystemExit, match=r"cannot mask secrets under ansible-core 2\.19\.0"):
         require_known_version("2.19.0")
+
+
+def test_the_name_of_our_rotation_role_hides_no_task_name():
+    title = "TASK [sprayguard.core.rotate_encryption_key : Restart each API server]"
+    assert Mask().text(title) == title
+    assert "Restart" not in Mask().text("encryption_key : Restart")

@@ -125,9 +125,9 @@ def decrypting(path: Path, keys: Sequence[Any]) -> Iterator[IO[bytes]]:
         finally:
             while plain.read(1 << 20):
                 pass
-            if error := done.exception():
-                if "no matching keys" in str(error).lower():
+            if fault := done.exception():
+                if "no matching keys" in str(fault).lower():
                     raise RefusalError(
                         f"{path} was encrypted to another key. Set restore_identity to that one."
                     ) from None
-                raise RefusalError(f"{path} is truncated or damaged ({error}). Use another copy or backup.") from None
+                raise RefusalError(f"{path} is truncated or damaged ({fault}). Use another copy or backup.") from None

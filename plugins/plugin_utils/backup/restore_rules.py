@@ -50,8 +50,9 @@ def _unfit(manifest: Mapping[str, Any], host: Survey) -> Iterator[str]:
     then = manifest["hosts"].get(host.name)
     if not then or any(host.settings[role] and not then[role] for role in ROLES):
         yield (
-            f"{host.name} is not in the backup as what the inventory makes it; that has {', '.join(manifest['hosts'])}. "
-            "Reset the host and take it out of the inventory, restore, and then add it with cluster.yml."
+            f"{host.name} is not in the backup as what the inventory makes it; the backup has "
+            f"{', '.join(manifest['hosts'])}. Reset the host and take it out of the inventory, restore, and then add "
+            "it with cluster.yml."
         )
         return
     for role, group in ROLES.items():
@@ -61,11 +62,12 @@ def _unfit(manifest: Mapping[str, Any], host: Survey) -> Iterator[str]:
         if host.settings[name] != then[name]:
             yield f"{name} was {then[name]} on {host.name}, and is now {host.settings[name]}. Set it back."
     if then["etcd_events_cluster_enabled"] or then["etcd_wal_dir"]:
-        yield "restore.yml knows neither etcd_events_cluster_enabled nor ETCD_WAL_DIR. Restore by hand: see docs/backup.md."
+        yield "restore.yml knows neither etcd_events_cluster_enabled nor ETCD_WAL_DIR. See docs/backup.md."
     if host.settings["kube_version"] not in manifest["kube_versions"]:
+        version = manifest["kube_versions"][0]
         yield (
-            f"The backup has Kubernetes {manifest['kube_versions'][0]}, and the inventory {host.settings['kube_version']}. "
-            f"Set kube_version: {manifest['kube_versions'][0]}, restore, and upgrade afterwards."
+            f"The backup has Kubernetes {version}, and the inventory {host.settings['kube_version']}. "
+            f"Set kube_version: {version}, restore, and upgrade afterwards."
         )
     if lost := set(map(ipaddress.ip_address, then["addresses"])) - _addresses(host):
         yield (
@@ -95,7 +97,7 @@ def _too_small(manifest: Mapping[str, Any], host: Survey) -> Iterator[str]:
         needed[disk] += amount
     for (mount, free), amount in needed.items():
         if free < amount:
-            yield f"{host.name} has {free >> 20} MB free on {mount}, and the restore needs {amount >> 20} MB. Make room."
+            yield f"{host.name} has {free >> 20} MB free on {mount}, and needs {amount >> 20} MB. Make room."
 
 
 def lacks_programs(host: Survey) -> bool:

@@ -18,8 +18,8 @@ _renew_certificates_by_kubeadm:
 
 # The action renewal_step evaluates these with the variables of the host that it works on.
 _renew_certificates_signing:
-  kubernetes: {ca: "{{ kube_cert_dir }}/ca.crt", signer: "{{ kube_cert_dir }}/ca.key", days: 365}
-  etcd: {ca: "{{ etcd_cert_dir }}/ca.pem", signer: "{{ etcd_cert_dir }}/ca-key.pem", days: "{{ certificates_duration }}"}
+  kubernetes: {signer: "{{ kube_cert_dir }}/ca.key", days: 365}
+  etcd: {signer: "{{ etcd_cert_dir }}/ca-key.pem", days: "{{ certificates_duration }}"}
 _renew_certificates_etcd:
   served: "{{ etcd_cert_dir ~ '/member-' ~ inventory_hostname ~ '.pem' if _layout_is_etcd else '' }}"
   etcd: "{{ _layout_etcd }}"
