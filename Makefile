@@ -7,7 +7,7 @@ ROUNDS ?= 1
 export PATH := $(CURDIR)/.venv/bin:$(PATH)
 export LC_ALL ?= C.UTF-8
 
-.PHONY: setup kubespray deployable lab lab-down test lint e2e e2e-lifecycle e2e-harden e2e-faults bench
+.PHONY: setup kubespray deployable lab lab-down test lint e2e e2e-vms e2e-lifecycle e2e-harden e2e-faults bench
 .NOTPARALLEL:
 
 setup: .venv/.installed kubespray
@@ -27,7 +27,7 @@ kubespray:
 
 # The programs that the quick tests run against
 .tools/.installed: Makefile | .venv/.installed
-	.venv/bin/python -m lab.conda .tools kubernetes-server=1.34.3 kubernetes-client=1.34.3 etcd=3.4.16 age=1.3.1 actionlint
+	.venv/bin/python -m lab.conda .tools kubernetes-server=1.34.3 kubernetes-client=1.34.3 etcd=3.4.16 age=1.3.1 actionlint=1.7.12
 	@touch $@
 
 deployable:
@@ -56,6 +56,9 @@ test: lint .tools/.installed
 
 e2e: deployable
 	.venv/bin/molecule test --scenario-name lab
+
+e2e-vms: deployable
+	.venv/bin/molecule test --scenario-name multi-master
 
 # These three start from empty nodes, and leave the lab up if they fail.
 e2e-lifecycle: deployable lab-down lab

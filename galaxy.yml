@@ -1,7 +1,7 @@
 ---
 namespace: sprayguard
 name: core
-version: 0.1.0
+version: 0.2.0
 description: A role overlay and hardening playbooks for Kubespray
 readme: README.md
 authors:
@@ -16,7 +16,13 @@ build_ignore:
   - "*.tar.gz"
   - kubespray
   - playbooks/collections
-  - inventory
+  - inventory  # where users keep their own keys
   - lab
   - molecule
+  - scripts
   - tests
+  - vms
+  - Makefile
+  - Vagrantfile
+  - pyproject.toml
+  - requirements.lock

@@ -7,7 +7,7 @@ import signal
 import sys
 from collections.abc import Callable
 
-from lab import controller, lifecycle, prerequisites
+from lab import box, controller, lifecycle, prerequisites
 from lab.node import Node
 from lab.settings import CACHE
 from lab.shell import LabError
@@ -22,6 +22,7 @@ def purge() -> None:
 LAB_COMMANDS: dict[str, tuple[Callable[[], object], str]] = {
     "check": (prerequisites.check, "check that this machine can run the lab"),
     "build": (lifecycle.build, "build the nodes' disk, the downloads and the images"),
+    "box": (lambda: print(box.build()), "build a Vagrant box for vms/emulated, and print its path"),
     "up": (lifecycle.up, "boot three control planes and a worker, with no cluster yet"),
     "down": (lifecycle.down, "stop and delete the lab, but keep what was built"),
     "purge": (purge, "the same, and delete what was built"),

@@ -21,7 +21,8 @@ provisioner:
         checkout: ${MOLECULE_PROJECT_DIRECTORY}
         as_controller: ["${MOLECULE_PROJECT_DIRECTORY}/lab/run"]
   env:
-    PATH: ${MOLECULE_SCENARIO_DIRECTORY}/bin:${PATH}
+    PATH: ${MOLECULE_PROJECT_DIRECTORY}/molecule/shared/bin:${PATH}
+    AS_CONTROLLER: lab/run
 verifier:
   name: testinfra
   directory: ../shared/tests

@@ -2,7 +2,7 @@ from __future__ import annotations
 
 DOCUMENTATION = """
 name: kubespray_playbook
-short_description: Return the full name of a Kubespray playbook, or say how to get Kubespray
+short_description: Return the full name of a Kubespray playbook, or say which Kubespray or ansible-core to get
 description:
   - Internal to Sprayguard's playbooks.
   - Not a lookup, whose result would mark the playbook's folder as unsafe text, which Mitogen cannot send.
@@ -19,20 +19,16 @@ RETURN = """
 _value: {description: The fully qualified name., type: str}
 """
 
-from importlib import import_module
 from typing import Any
 
 from ansible.errors import AnsibleFilterError
+from ansible.release import __version__
+from ansible_collections.sprayguard.core.plugins.plugin_utils import supported
 
 
 def kubespray_playbook(name: str) -> str:
-    try:
-        import_module("ansible_collections.kubernetes_sigs.kubespray.playbooks")
-    except ImportError:
-        raise AnsibleFilterError(
-            "Kubespray is missing. In a checkout, run `make setup` (where GitHub is out of reach, set "
-            "KUBESPRAY_SOURCE first). Elsewhere, run `ansible-galaxy collection install -r requirements.yml`."
-        ) from None
+    if fault := supported.ansible_fault(__version__) or supported.kubespray_fault(supported.kubespray_folder()):
+        raise AnsibleFilterError(fault)
     return f"kubernetes_sigs.kubespray.{name}"
 
 

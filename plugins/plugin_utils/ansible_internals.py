@@ -17,16 +17,13 @@ from ansible.executor.task_queue_manager import TaskQueueManager
 from ansible.executor.task_result import TaskResult
 from ansible.release import __version__
 from ansible.utils.display import Display
-
-SERIES = "2.18."
+from ansible_collections.sprayguard.core.plugins.plugin_utils import supported
 
 
 def require_known_version(version: str = __version__) -> None:
     """Ends the run: after an ordinary exception Ansible would go on without the callback, and print secrets."""
-    if not version.startswith(SERIES):
-        raise SystemExit(
-            f"ERROR! Sprayguard cannot mask secrets under ansible-core {version}. Install ansible-core {SERIES}x."
-        )
+    if fault := supported.ansible_fault(version):
+        raise SystemExit(f"ERROR! {fault}")
 
 
 def filter_results(mask: Callable[[Any, Any], Any]) -> None:

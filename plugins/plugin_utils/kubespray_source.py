@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-import importlib
 from pathlib import Path
 from typing import Any
 
 from ansible.errors import AnsibleError
+from ansible_collections.sprayguard.core.plugins.plugin_utils import supported
 
 # The roles whose defaults a role's templates see besides kubespray_defaults, weakest first.
 DEPENDENCIES = {
@@ -16,11 +16,10 @@ DEPENDENCIES = {
 
 
 def roles_folder() -> Path:
-    try:
-        collection = importlib.import_module("ansible_collections.kubernetes_sigs.kubespray")
-    except ImportError:
-        raise AnsibleError("the collection kubernetes_sigs.kubespray is not installed") from None
-    return Path(next(iter(collection.__path__)), "roles")
+    folder = supported.kubespray_folder()
+    if not folder:
+        raise AnsibleError(supported.kubespray_fault(folder))
+    return folder / "roles"
 
 
 def role_variables(loader: Any, role: str) -> dict[str, Any]:

@@ -28,6 +28,7 @@ from jinja2.tests import TESTS
 
 SERIES = "2.18."
 KUBESPRAYS_FILTERS = ("ansible.utils.ipaddr", "ansible.utils.ipwrap")
+PYTHON = "discovered_interpreter_python"
 NEEDS_WORKER = "{{ lookup() }}"
 
 
@@ -113,6 +114,7 @@ def _prepare_facts_once() -> None:
         manager.clean_facts,
         FactCache.__setitem__,
     )
+    add = manager.VariableManager.set_host_facts
     prepared: dict[str, _Facts] = {}
 
     def get(cache: Any, host: str, default: Any = None) -> Any:
@@ -131,9 +133,15 @@ def _prepare_facts_once() -> None:
         prepared.pop(host, None)
         store(cache, host, facts)
 
+    def set_host_facts(self: Any, host: str, facts: Any) -> None:
+        """Mitogen reports the same Python after every task."""
+        known = prepared[host].source if host in prepared and host in self._fact_cache else None
+        if not (known and PYTHON in known and facts == {PYTHON: known[PYTHON]}):
+            add(self, host, facts)
+
     if not constants.INJECT_FACTS_AS_VARS:  # then Ansible neither cleans them, nor warns of what it would remove
         return
-    FactCache.get, FactCache.__setitem__ = get, store_anew
+    FactCache.get, FactCache.__setitem__, manager.VariableManager.set_host_facts = get, store_anew, set_host_facts
     manager.wrap_var = lambda value: value if isinstance(value, _Facts) else wrap(value)
     manager.clean_facts = lambda facts: facts.cleaned if isinstance(facts, _Facts) else clean(facts)
     manager.namespace_facts = lambda facts: (
@@ -164,7 +172,7 @@ def _skip_without_forking() -> None:
     queue = StrategyBase._queue_task
 
     def queue_task(self: Any, host: Any, task: Any, task_vars: dict[str, Any], play_context: Any) -> None:
-        is_plain = task.loop is None and not (task.delegate_to or task.no_log or play_context.no_log)
+        is_plain = task.loop is None and not (task.no_log or play_context.no_log)
         condition = _false_condition(task, task_vars, self._loader) if is_plain and task.when else None
         if condition is None:
             queue(self, host, task, task_vars, play_context)
@@ -188,10 +196,12 @@ def _false_condition(task: Any, task_vars: dict[str, Any], loader: Any) -> Any:
     def refuse(*_: object, **__: object) -> NoReturn:
         raise AnsibleError("this needs a worker")
 
-    late = [name for names in constants.MAGIC_VARIABLE_MAPPING.values() for name in names] + ["ansible_search_path"]
+    late = [name for names in constants.MAGIC_VARIABLE_MAPPING.values() for name in names]
+    late += ["ansible_search_path", "ansible_delegated_vars"]
     variables = {**dict.fromkeys(late, NEEDS_WORKER), **task_vars, "hostvars": NEEDS_WORKER, "vars": NEEDS_WORKER}
     templar = template.Templar(loader, variables)
     templar.environment.globals.update(dict.fromkeys(("lookup", "query", "q"), refuse))
     with contextlib.suppress(Exception):  # the worker meets the same fault, and reports it
-        return task.evaluate_conditional_with_result(templar, variables)[1]
+        if not task.delegate_to or templar.template(task.delegate_to):
+            return task.evaluate_conditional_with_result(templar, variables)[1]
     return None

@@ -2,7 +2,6 @@
 
 import re
 import subprocess
-import tomllib
 
 import pytest
 import yaml
@@ -34,9 +33,11 @@ def test_requirements_name_the_submodule_s_commit():
 @pytest.mark.kubespray
 class TestKubespray:
     def test_python_pins_are_the_same(self):
-        ours = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]["dependencies"]
-        theirs = {line for line in text("requirements.txt").splitlines() if line and not line.startswith("#")}
-        assert {pin for pin in ours if "==" in pin} == theirs
+        ours, theirs = (
+            re.findall(r"(?m)^\w+==\S+", (top / "requirements.txt").read_text()) for top in (ROOT, KUBESPRAY)
+        )
+        assert sorted(ours) == sorted(theirs) != []
+        assert [pin for pin in ours if f"\n{pin} " not in "\n" + (ROOT / "requirements.lock").read_text()] == []
 
     def test_there_are_two_password_lookups_and_we_know_both(self):
         known = {

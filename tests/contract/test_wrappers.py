@@ -1,12 +1,10 @@
 """Each wrapper runs all of Kubespray's playbook, after the guards."""
 
-import re
-
 import pytest
 import yaml
 
 from tests.support.keyed_nodes import Cluster
-from tests.support.paths import KUBESPRAY, ROOT
+from tests.support.paths import ROOT
 
 WRAPPERS = ("cluster", "scale", "upgrade_cluster", "remove_node", "reset", "recover_control_plane")
 
@@ -39,11 +37,3 @@ def test_tags_select_the_same_tasks_as_in_kubespray(controller):
     stock = listed("kubernetes_sigs.kubespray.cluster")
     assert len(stock) > 50
     assert all(line in ours for line in stock)
-
-
-@pytest.mark.kubespray
-def test_the_pins_are_kubesprays():
-    pins = re.findall(r"^\w+==\S+", (KUBESPRAY / "requirements.txt").read_text(), re.MULTILINE)
-    locked = (ROOT / "requirements.lock").read_text()
-    assert len(pins) >= 4
-    assert [pin for pin in pins if f"\n{pin} " not in f"\n{locked}"] == []

@@ -6,7 +6,6 @@ import subprocess
 import pytest
 
 from tests.support.keyed_nodes import CERT, TOKEN, Cluster
-from tests.support.paths import ROOT
 
 GUARD = {"hosts": "all", "gather_facts": False, "any_errors_fatal": True, "roles": ["sprayguard.core.key_guard"]}
 
@@ -36,14 +35,3 @@ def test_two_runs_at_once_with_fifty_forks_get_one_key_in_english_and_french(con
     )
     if not has_french:
         pytest.skip("NO FRENCH LOCALE: both runs passed in C; install the package `locales`")
-
-
-def test_a_missing_submodule_is_named(controller, tmp_path):
-    copy = tmp_path / "checkout"
-    for name in ("playbooks", "plugins", "roles", "meta"):
-        shutil.copytree(ROOT / name, copy / name, symlinks=True)
-    (copy / "kubespray").mkdir()
-    config = {"ANSIBLE_CONFIG": str(controller.write("empty.cfg", ""))}
-    run = controller.run(copy / "playbooks/preflight.yml", "-i", "inventory/", env=config)
-    assert run.code != 0
-    assert "Kubespray is missing" in run.output and "make setup" in run.output

@@ -10,6 +10,24 @@ def show(name):
     return {"debug": {"var": name}}
 
 
+def cached_fact(value):
+    return [
+        {"set_fact": {"mine": value, "cacheable": True}},
+        show("ansible_facts.mine"),
+        show("hostvars.a.ansible_facts"),
+    ]
+
+
+ONE_ENTRY = [
+    "{{ downloads.one.url }} {{ downloads.two }}",
+    "{{ downloads.one }} {{ downloads | length }}",
+    "{{ downloads.absent | default('none') }}",
+    "{{ downloads.items() | first }}",
+    "{% set downloads = {'one': 'own'} %}{{ downloads.one }}",
+    "{% for downloads in [{'one': 'own'}] %}{{ downloads.one }}{% endfor %}",
+]
+
+
 def plays(counter):
     counted = f"lookup('pipe', 'echo x >> {counter}; echo no') == 'yes'"
     tasks = [
@@ -26,10 +44,24 @@ def plays(counter):
         {"debug": {}, "when": "item", "loop": [False, True]},
         {"debug": {}, "when": "no_such_variable", "ignore_errors": True},
         {"debug": {}, "when": "1 | no_such_filter", "ignore_errors": True},
+        {"debug": {}, "when": "inventory_hostname == 'a'", "delegate_to": "b"},
+        {"debug": {}, "when": "ansible_delegated_vars is defined", "delegate_to": "b"},
+        {"debug": {}, "when": "false", "delegate_to": "{{ '' }}", "ignore_errors": True},
+        *({"debug": {"msg": text}, "ignore_errors": True} for text in ONE_ENTRY),
+        {"debug": {"msg": "{{ downloads.one }}"}, "vars": {"downloads": "{{ dict(one=1) }}"}},
+        {
+            "debug": {"msg": "{{ downloads.one }}"},
+            "vars": {"downloads": {"one": "{{ nothing }}"}},
+            "ignore_errors": True,
+        },
+        *(task for value in (1, "{{ '{{' }} 1 + 1 }}") for task in cached_fact(value)),
+        {"meta": "clear_facts"},
+        show("ansible_facts.mine"),
         {"import_role": {"name": "own_filter"}},
         {"command": "true", "notify": "handler"},
     ]
     variables = {**LOCAL, "indirect": "{{ " + counted + " }}"}
+    variables["downloads"] = {"one": {"url": "{{ inventory_hostname }}"}, "two": ["{{ 1 + 1 }}"]}
     play = {"hosts": "all", "gather_facts": False, "tasks": tasks}
     play["handlers"] = [{"name": "handler", "debug": {}, "when": "inventory_hostname == 'b'"}]
     return {"all": {"hosts": {"a": variables, "b": variables}}}, [play]
@@ -64,6 +96,16 @@ def test_a_skipped_task_needs_no_worker_unless_they_are_switched_off(controller,
     run = controller.run([play], env={**env, "SPRAYGUARD_SHORTCUTS": enabled})
     assert "skipped=1" in run.output
     assert run.output.count("running TaskExecutor() for localhost/TASK: debug\n") == workers
+
+
+@pytest.mark.parametrize(("enabled", "rendered"), [("true", ""), ("false", "x\n")])
+def test_one_entry_of_downloads_is_rendered_without_the_others(controller, enabled, rendered):
+    counter = controller.write("lookups", "")
+    play = {"hosts": "localhost", "gather_facts": False, "tasks": [{"assert": {"that": "downloads.one == 2"}}]}
+    play["vars"] = {"downloads": {"one": "{{ two }}", "other": f"{{{{ lookup('pipe', 'echo x >> {counter}') }}}}"}}
+    env = {"ANSIBLE_CALLBACK_PLUGINS": str(ROOT / "playbooks/callback_plugins"), "SPRAYGUARD_SHORTCUTS": enabled}
+    run = controller.run([play], "-e", '{"two": 2}', env=env)
+    assert (run.code, counter.read_text()) == (0, rendered), run.output
 
 
 @pytest.mark.kubespray

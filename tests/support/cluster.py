@@ -16,6 +16,9 @@ from tests.support.controller import Run
 from tests.support.paths import ROOT
 
 LOGS = ROOT / ".cache" / "e2e"
+# The container lab's, unless vms/run names others
+SSH_CONFIG = os.environ.get("CLUSTER_SSH_CONFIG", str(Path.home() / ".ssh" / "config"))
+CTL = os.environ.get("CLUSTER_CTL", ROOT / "lab" / "ctl")
 
 
 def eventually(check, seconds=180):
@@ -47,7 +50,7 @@ def command(*argv, env=None):
 class Cluster:
     def __init__(self):
         if "ANSIBLE_INVENTORY" not in os.environ:
-            raise RuntimeError("these tests stop nodes and break things; run them under lab/run")
+            raise RuntimeError("these tests stop nodes and break things; run them under lab/run or vms/run")
         self.folder = Path(os.environ["ANSIBLE_INVENTORY"])
         self.artifacts = self.folder / "artifacts"
         self.credentials = self.folder / "credentials"
@@ -61,12 +64,17 @@ class Cluster:
         self.etcd = inventory["etcd"]["hosts"]
         self.nodes = self.control_planes + self.workers
 
+    @property
+    def mirror(self):
+        """The registry of a cluster that has no uplink."""
+        return self.variables[self.nodes[0]].get("registry_host")
+
     def host(self, name):
         """A testinfra host whose commands run as root. sudo logs them, so keep secrets out."""
-        return testinfra.get_host(f"ssh://{name}", ssh_config=str(Path.home() / ".ssh" / "config"), sudo=True)
+        return testinfra.get_host(f"ssh://{name}", ssh_config=SSH_CONFIG, sudo=True)
 
     def write(self, name, path, text):
-        ssh = ["ssh", "-F", Path.home() / ".ssh" / "config", name, "sudo", "tee", shlex.quote(path)]
+        ssh = ["ssh", "-F", SSH_CONFIG, name, "sudo", "tee", shlex.quote(path)]
         subprocess.run(ssh, input=text, text=True, stdout=subprocess.DEVNULL, check=True)
 
     def server(self, name):
@@ -142,7 +150,7 @@ class Cluster:
 
     def machine(self, action, name):
         """`add`, `remove`, `stop` or `start` a node."""
-        run = command(ROOT / "lab" / "ctl", action, name)
+        run = command(CTL, action, name)
         assert run.code == 0, run.output
         if action in ("add", "remove"):
             self.read_inventory()

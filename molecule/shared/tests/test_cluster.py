@@ -34,7 +34,7 @@ def test_every_control_plane_has_the_stored_certificate_key(cluster):
 def pod(cluster, name, node, *command):
     container = {
         "name": name,
-        "image": f"{cluster.variables[node]['registry_host']}/library/busybox:lab",
+        "image": f"{cluster.mirror}/library/busybox:lab" if cluster.mirror else "busybox:1.37",
         "command": command,
         "securityContext": {"allowPrivilegeEscalation": False, "capabilities": {"drop": ["ALL"]}},
     }

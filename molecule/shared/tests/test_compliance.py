@@ -9,7 +9,7 @@ from tests.support.secrets import leaked
 
 @pytest.fixture(autouse=True)
 def scanner(cluster):
-    if "compliance_kube_bench_url" not in cluster.variables[cluster.nodes[0]]:
+    if cluster.mirror and "compliance_kube_bench_url" not in cluster.variables[cluster.nodes[0]]:
         pytest.skip("NO KUBE-BENCH: CIS compliance was NOT measured. The lab could not build it")
 
 

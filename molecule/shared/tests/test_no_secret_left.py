@@ -1,5 +1,6 @@
 """After a deploy with -v --diff, the cluster's actual secrets are nowhere but where they belong."""
 
+import os
 import re
 from pathlib import Path
 
@@ -37,7 +38,8 @@ def test_the_journals_hold_no_secret(cluster, secrets):
 
 
 def test_the_fact_cache_and_the_reports_hold_no_secret(cluster, secrets):
-    cached = [path for path in (Path.home() / ".ansible").rglob("*") if path.is_file()]
+    folder = Path(os.environ.get("ANSIBLE_CACHE_PLUGIN_CONNECTION", Path.home() / ".ansible"))
+    cached = [path for path in folder.rglob("*") if path.is_file()]
     reports = list(cluster.artifacts.glob("*.json"))
     assert {*cluster.nodes, "audit.json", "verify.json"} <= {path.name for path in cached + reports}
     for path in cached + reports:

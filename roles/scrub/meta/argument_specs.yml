@@ -6,7 +6,7 @@ argument_specs:
       scrub_token_ids:
         description: >-
           Ids (the six characters before the dot) of more tokens to revoke, as a list or separated by commas.
-          One that was ever your `kubeadm_token` stays even so.
+          One that was ever your C(kubeadm_token) stays even so.
         type: raw
         default: []
       scrub_timeout:
