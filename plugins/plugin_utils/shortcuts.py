@@ -6,14 +6,21 @@ import contextlib
 import functools
 import gc
 import os
+import pickle
 import sys
-from typing import Any, NoReturn
+import threading
+from collections.abc import Callable
+from types import SimpleNamespace
+from typing import Any
 
 from ansible import constants, template
 from ansible.collections import list as collection_list
 from ansible.errors import AnsibleError
 from ansible.executor.process.worker import WorkerProcess
+from ansible.executor.task_executor import TaskExecutor
 from ansible.executor.task_result import TaskResult
+from ansible.playbook.task import Task
+from ansible.plugins import loader as plugin_loader
 from ansible.plugins.loader import filter_loader, test_loader
 from ansible.plugins.strategy import StrategyBase
 from ansible.release import __version__
@@ -21,6 +28,7 @@ from ansible.template.vars import AnsibleJ2Vars
 from ansible.utils.display import Display
 from ansible.vars import manager
 from ansible.vars.fact_cache import FactCache
+from ansible.vars.hostvars import HostVars
 from ansible_collections.sprayguard.core.plugins.plugin_utils import one_entry
 from ansible_collections.sprayguard.core.plugins.plugin_utils.template_cache import TemplateCache
 from jinja2.filters import FILTERS
@@ -29,7 +37,9 @@ from jinja2.tests import TESTS
 SERIES = "2.18."
 KUBESPRAYS_FILTERS = ("ansible.utils.ipaddr", "ansible.utils.ipwrap")
 PYTHON = "discovered_interpreter_python"
-NEEDS_WORKER = "{{ lookup() }}"
+LIGHT = {f"ansible.builtin.{name}" for name in ("assert", "debug", "include_role", "include_tasks", "set_fact")}
+BUDGET = 40  # loop items and reads of hostvars, beyond which a task is worth another core
+NEEDS_WORKER = "{{ lookup('') }}"
 
 
 @functools.cache
@@ -40,7 +50,7 @@ def install(version: str = __version__) -> None:
     _share_templates()
     _remember_plugins(filter_loader, [*FILTERS, *KUBESPRAYS_FILTERS])
     _remember_plugins(test_loader, list(TESTS))
-    _skip_without_forking()
+    _spare_workers()
     _prepare_facts_once()
     _render_one_entry()
     _list_collections_once()
@@ -134,7 +144,9 @@ def _prepare_facts_once() -> None:
         store(cache, host, facts)
 
     def set_host_facts(self: Any, host: str, facts: Any) -> None:
-        """Mitogen reports the same Python after every task."""
+        """Mitogen reports the same Python after every task, and at times once more within `ansible_facts`."""
+        if isinstance(facts, dict) and list(facts.get("ansible_facts") or ()) == [PYTHON]:
+            facts = {name: value for name, value in facts.items() if name != "ansible_facts"}
         known = prepared[host].source if host in prepared and host in self._fact_cache else None
         if not (known and PYTHON in known and facts == {PYTHON: known[PYTHON]}):
             add(self, host, facts)
@@ -167,41 +179,75 @@ def _render_one_entry() -> None:
     template.AnsibleContext.resolve_or_missing = resolve_or_missing
 
 
-def _skip_without_forking() -> None:
-    """More than half of Kubespray's tasks are skipped, and Ansible forks a worker for each host to find that out."""
-    queue = StrategyBase._queue_task
+class _NeedsWorker(BaseException):
+    """Not an Exception, which Ansible would make the task's result."""
+
+
+def _spare_workers() -> None:
+    """Ansible forks a worker for each host and task, though most of Kubespray's are skipped or only set a variable."""
+    queue, trial = StrategyBase._queue_task, threading.local()
+
+    def ration(owner: Any, name: str, is_allowed: Callable[..., bool]) -> None:
+        method = getattr(owner, name)
+
+        def rationed(*args: Any, **kwargs: Any) -> Any:
+            if getattr(trial, "budget", None) is not None:
+                trial.budget -= 1
+                if trial.budget < 0 or not is_allowed(*args):
+                    raise _NeedsWorker
+            return method(*args, **kwargs)
+
+        setattr(owner, name, rationed)
 
     def queue_task(self: Any, host: Any, task: Any, task_vars: dict[str, Any], play_context: Any) -> None:
-        is_plain = task.loop is None and not (task.no_log or play_context.no_log)
-        condition = _false_condition(task, task_vars, self._loader) if is_plain and task.when else None
-        if condition is None:
+        outcome, trial.budget = None, BUDGET
+        with contextlib.suppress(_NeedsWorker, Exception):  # the worker meets the same fault, and reports it
+            outcome = _skipped(self, host, task, task_vars, play_context) or _light(
+                self, host, task, task_vars, play_context
+            )
+        trial.budget = None
+        if not outcome:
             queue(self, host, task, task_vars, play_context)
             return
         queued = {"host": host, "task": task, "task_vars": task_vars, "play_context": play_context}
         self._queued_task_cache[host.name, task._uuid] = queued
+        result, item_events = outcome
         self._tqm.send_callback("v2_runner_on_start", host, task)
-        skipped = {"changed": False, "skipped": True, "skip_reason": "Conditional result was False"}
-        skipped |= {"false_condition": condition, "_ansible_no_log": task.no_log}
-        result = self.normalize_task_result(TaskResult(host.name, task._uuid, skipped, task.dump_attrs()))
+        for event, item in item_events:
+            self._tqm.send_callback(event, self.normalize_task_result(item))
         self._pending_results += 1
         with self._results_lock:
-            self._results.append(result)
+            self._results.append(self.normalize_task_result(result))
 
+    ration(template.Templar, "_lookup", lambda *_: False)  # it may have effects
+    ration(Task, "post_validate", lambda task, *_: task.resolved_action in LIGHT)  # it comes just before the action
+    ration(HostVars, "raw_get", lambda *_: True)
+    ration(TaskExecutor, "_execute", lambda *_: True)
     StrategyBase._queue_task = queue_task
 
 
-def _false_condition(task: Any, task_vars: dict[str, Any], loader: Any) -> Any:
-    """None unless the task is sure to be skipped. A lookup, or a variable that only a worker has, leaves it open."""
-
-    def refuse(*_: object, **__: object) -> NoReturn:
-        raise AnsibleError("this needs a worker")
-
+def _skipped(strategy: Any, host: Any, task: Any, task_vars: dict[str, Any], play_context: Any) -> Any:
+    if not task.when or task.loop is not None or task.no_log or play_context.no_log:
+        return None
     late = [name for names in constants.MAGIC_VARIABLE_MAPPING.values() for name in names]
-    late += ["ansible_search_path", "ansible_delegated_vars"]
-    variables = {**dict.fromkeys(late, NEEDS_WORKER), **task_vars, "hostvars": NEEDS_WORKER, "vars": NEEDS_WORKER}
-    templar = template.Templar(loader, variables)
-    templar.environment.globals.update(dict.fromkeys(("lookup", "query", "q"), refuse))
-    with contextlib.suppress(Exception):  # the worker meets the same fault, and reports it
-        if not task.delegate_to or templar.template(task.delegate_to):
-            return task.evaluate_conditional_with_result(templar, variables)[1]
-    return None
+    late += ["ansible_search_path", "ansible_delegated_vars"]  # only a worker has these
+    variables = {**dict.fromkeys(late, NEEDS_WORKER), **task_vars, "vars": NEEDS_WORKER}
+    templar = template.Templar(strategy._loader, variables)
+    is_true, condition = task.evaluate_conditional_with_result(templar, variables)
+    if is_true or (task.delegate_to and not templar.template(task.delegate_to)):
+        return None
+    result = {"changed": False, "skipped": True, "skip_reason": "Conditional result was False"}
+    result |= {"false_condition": condition, "_ansible_no_log": task.no_log}
+    return TaskResult(host.name, task._uuid, result, task.dump_attrs()), ()
+
+
+def _light(strategy: Any, host: Any, task: Any, task_vars: dict[str, Any], play_context: Any) -> Any:
+    """Ansible's own executor, on copies of what it changes."""
+    may_wait = any((task.until, task.retries, task.async_val, task.timeout, task.loop_control.pause))
+    if may_wait or task.loop_with not in (None, "items", "dict") or not (task.loop or task.resolved_action in LIGHT):
+        return None
+    task, events = task.copy(exclude_tasks=True), []
+    listener = SimpleNamespace(send_callback=lambda *event: events.append(pickle.loads(pickle.dumps(event))))
+    shared = strategy._loader, plugin_loader, listener, strategy._variable_manager
+    result = TaskExecutor(host, task, dict(task_vars), play_context.copy(), None, *shared).run()
+    return pickle.loads(pickle.dumps(TaskResult(host.name, task._uuid, result, task.dump_attrs()))), events

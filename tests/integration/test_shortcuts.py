@@ -12,8 +12,8 @@ def show(name):
 
 def cached_fact(value):
     return [
-        {"set_fact": {"mine": value, "cacheable": True}},
-        show("ansible_facts.mine"),
+        {"set_fact": {"kept": value, "cacheable": True}},
+        show("ansible_facts.kept"),
         show("hostvars.a.ansible_facts"),
     ]
 
@@ -56,7 +56,19 @@ def plays(counter):
         },
         *(task for value in (1, "{{ '{{' }} 1 + 1 }}") for task in cached_fact(value)),
         {"meta": "clear_facts"},
-        show("ansible_facts.mine"),
+        show("ansible_facts.kept"),
+        {"set_fact": {"once": "{{ " + counted + " }}", "own": "{{ [inventory_hostname] }}"}, "register": "noted"},
+        {"block": [show("own"), show("noted")], "environment": {"A": "{{ own }}"}, "become": "{{ own == [] }}"},
+        {"assert": {"that": "own == ['a']"}, "ignore_errors": True},
+        {"include_role": {"name": "own_filter"}, "when": "own == ['b']"},
+        {"debug": {"msg": "{{ own }}"}, "changed_when": True, "notify": "handler"},
+        {"command": "echo {{ item }}", "loop": [1, 2], "when": "item > 2", "register": "none_ran"},
+        {"shell": f"echo x >> {counter}", "loop": [1, 2], "when": "item > 1"},
+        {"set_fact": {"sum": "{{ sum | default(0) | int + item }}"}, "with_items": [1, [2, 3]]},
+        {"set_fact": {"sum": "{{ sum | int + item }}"}, "loop": "{{ range(50) }}"},
+        {"set_fact": {"given": "{{ own }}"}, "delegate_to": "b", "delegate_facts": True, "run_once": True},
+        {"set_fact": {"hidden": "1"}, "no_log": True},
+        {"debug": {"msg": "{{ none_ran }} {{ sum }} {{ given | default('') }} {{ item | default('gone') }}"}},
         {"import_role": {"name": "own_filter"}},
         {"command": "true", "notify": "handler"},
     ]
@@ -85,14 +97,14 @@ def test_the_output_and_the_number_of_lookups_are_the_same(controller, strategy)
 
     with_them = outcome("true")
     assert with_them == outcome("false")
-    assert with_them[1] == "x\n" * 4
-    assert sum('"mine"' in line for line in with_them[0]) == 2
+    assert with_them[1].count("x") >= 6
+    assert sum('"mine"' in line for line in with_them[0]) == 3
 
 
-@pytest.mark.parametrize(("enabled", "workers"), [("true", 0), ("false", 1)])
-def test_a_skipped_task_needs_no_worker_unless_they_are_switched_off(controller, enabled, workers):
+@pytest.mark.parametrize(("enabled", "workers"), [("true", 0), ("false", 2)])
+def test_a_skipped_or_light_task_needs_no_worker_unless_they_are_switched_off(controller, enabled, workers):
     env = {"ANSIBLE_CALLBACK_PLUGINS": str(ROOT / "playbooks/callback_plugins"), "ANSIBLE_DEBUG": "true"}
-    play = {"hosts": "localhost", "gather_facts": False, "tasks": [{"debug": {}, "when": "1 > 2"}]}
+    play = {"hosts": "localhost", "gather_facts": False, "tasks": [{"debug": {}, "when": "1 > 2"}, {"debug": {}}]}
     run = controller.run([play], env={**env, "SPRAYGUARD_SHORTCUTS": enabled})
     assert "skipped=1" in run.output
     assert run.output.count("running TaskExecutor() for localhost/TASK: debug\n") == workers

@@ -11,8 +11,8 @@ PAGE = ROOT / "docs" / "variables.md"
 HEAD = """\
 # Variables
 
-Generated from the roles' argument specs by `.venv/bin/python -m tests.support.variables_page`. Set them in the inventory,
-beside Kubespray's own. Two more choose what runs: [`hardening_profile`](hardening.md) and
+Generated from the roles' argument specs by `.venv/bin/python -m tests.support.variables_page`.
+Set them in the inventory, beside Kubespray's own. Two more choose what runs: [`hardening_profile`](hardening.md) and
 [`kubernetes_tasks`](kubernetes-tasks.md).
 """
 

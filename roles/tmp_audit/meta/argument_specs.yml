@@ -5,11 +5,13 @@ argument_specs:
     description: Writes audit.json. List Kubespray's role kubespray_defaults first to have its folders checked too.
     options:
       tmp_audit_paths:
-        description: Folders to search. By default, the host's temp folders and Ansible's.
+        description:
+          - Folders to search. C(~) and C($NAME) are expanded on the host.
+          - By default C(/tmp), C(/var/tmp), C(/dev/shm), C($TMPDIR), C(remote_tmp), and C(~/.ansible/tmp) of both users.
         type: list
         elements: str
       tmp_audit_controller_paths:
-        description: Folders to search on the controller. When unset, tmp_audit_paths as `all` or `-e` sets it.
+        description: Folders to search on the controller. When unset, C(tmp_audit_paths) as C(all) or C(-e) sets it.
         type: list
         elements: str
       tmp_audit_delegates:
@@ -32,16 +34,16 @@ argument_specs:
         elements: dict
         default: []
       tmp_audit_fail_on:
-        description: Which remaining findings fail the run. `live` includes those that could not be judged.
+        description: Which remaining findings fail the run. C(live) includes those that could not be judged.
         type: str
         choices: [never, live, any]
         default: never
       tmp_audit_remove:
-        description: Remove disposable copies. The wrappers and cleanup.yml set it; audit.yml ignores it.
+        description: Remove disposable copies. The wrappers and cleanup.yml set it, unless C(-e) says otherwise.
         type: bool
         default: false
       tmp_audit_max_size:
-        description: Bytes to read from one file.
+        description: Bytes to read from one file, and to unpack from a gzip file.
         type: int
         default: 8388608
       tmp_audit_max_depth:
