@@ -7,7 +7,7 @@ ROUNDS ?= 1
 export PATH := $(CURDIR)/.venv/bin:$(PATH)
 export LC_ALL ?= C.UTF-8
 
-.PHONY: setup kubespray deployable lab lab-down test lint e2e e2e-vms e2e-lifecycle e2e-harden e2e-faults bench
+.PHONY: setup kubespray deployable lab lab-down test lint sanity e2e e2e-vms e2e-lifecycle e2e-harden e2e-faults bench
 .NOTPARALLEL:
 
 setup: .venv/.installed kubespray
@@ -50,6 +50,9 @@ lint: setup
 	.venv/bin/ruff format --check
 	.venv/bin/mypy
 	scripts/lint-ansible
+
+sanity: .venv/.installed
+	scripts/sanity
 
 test: lint .tools/.installed
 	.venv/bin/pytest --numprocesses=auto --maxprocesses=4 --dist=loadfile

@@ -16,7 +16,8 @@ PREPARE = """
 set -e
 useradd --create-home --shell /bin/bash --password '*' vagrant
 install -d -o vagrant -g vagrant -m 700 /home/vagrant/.ssh
-echo '{key}' | install -o vagrant -g vagrant -m 600 /dev/stdin /home/vagrant/.ssh/authorized_keys
+echo '{key}' >/home/vagrant/.ssh/authorized_keys
+chown vagrant: /home/vagrant/.ssh/authorized_keys
 echo 'vagrant ALL=(ALL) NOPASSWD:ALL' >/etc/sudoers.d/vagrant
 printf 'auto lo eth0\\niface lo inet loopback\\niface eth0 inet dhcp\\n' >/etc/network/interfaces
 echo '/dev/vda / ext4 defaults 0 0' >/etc/fstab

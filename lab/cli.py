@@ -1,6 +1,7 @@
 """The command line behind lab/ctl."""
 
 import argparse
+import contextlib
 import os
 import shutil
 import signal
@@ -54,7 +55,8 @@ def act(arguments: argparse.Namespace) -> None:
         controller.execute(arguments.command or [os.environ.get("SHELL", "sh")])
     os.umask(0o022)
     signal.signal(signal.SIGTERM, signal.default_int_handler)
-    with lifecycle.locked():
+    # The box is no part of the running lab.
+    with contextlib.nullcontext() if arguments.action == "box" else lifecycle.locked():
         if arguments.action in LAB_COMMANDS:
             LAB_COMMANDS[arguments.action][0]()
         else:

@@ -17,18 +17,20 @@ concurrency:
 jobs:
   containers:
     name: Linters, quick tests and the container lab
-    runs-on: ubuntu-24.04
-    timeout-minutes: 60
+    runs-on: ubuntu-22.04  # the last Ubuntu that packages Vagrant
+    timeout-minutes: 75
     steps:
       - uses: actions/checkout@v4
         with: {submodules: true, persist-credentials: false}
+      - uses: actions/setup-python@v5
+        with: {python-version: "3.11"}
       - name: Load the kernel modules that the lab needs
         run: sudo modprobe --all overlay br_netfilter
       - run: .ci/run
 
   vms:
     name: The molecule scenario multi-master, on KVM
-    runs-on: ubuntu-22.04  # the last Ubuntu that packages Vagrant
+    runs-on: ubuntu-22.04
     timeout-minutes: 90
     env:
       VAGRANT_DEFAULT_PROVIDER: libvirt

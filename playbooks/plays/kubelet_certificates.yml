@@ -6,11 +6,9 @@
   tags: always
   roles:
     - kubernetes_sigs.kubespray.kubespray_defaults
+    - sprayguard.core.layout
   tasks:
     - name: Approve requests that match the inventory
       ansible.builtin.include_role:
         name: sprayguard.core.kubelet_certificates
-      when:
-        - hardening_profile | default('none') | lower | trim == 'cis'
-        - kubelet_rotate_server_certificates | bool
-        - not kubelet_csr_approver_enabled | default(false) | bool
+      when: _layout_is_hardened and _layout_approves_kubelets

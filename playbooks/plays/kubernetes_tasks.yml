@@ -6,10 +6,11 @@
   tags: kubernetes_tasks
   roles:
     - role: kubernetes_sigs.kubespray.kubespray_defaults
+    - role: sprayguard.core.layout
   vars:
     __tasks_host: "{{ kubernetes_tasks_host | default('localhost', true) }}"
     __tasks_default_kubeconfig: >-
-      {{ artifacts_dir | default(inventory_dir ~ '/artifacts') ~ '/admin.conf' if __tasks_host == 'localhost'
+      {{ _layout_artifacts_dir ~ '/admin.conf' if __tasks_host == 'localhost'
          else kube_config_dir ~ '/admin.conf' if __tasks_host in groups['kube_control_plane']
          else '' }}
   tasks:

@@ -5,6 +5,8 @@
   gather_facts: false
   any_errors_fatal: true
   tags: always
+  roles:
+    - sprayguard.core.layout
   tasks:
     - name: Check them only if the inventory names some
       when: kubernetes_tasks | default([], true) | length > 0
@@ -26,7 +28,7 @@
               kubernetes_tasks_host | default('localhost', true) != 'localhost'
               or kubernetes_tasks_kubeconfig | default('', true) | length > 0
               or kubeconfig_localhost | default(false) | bool
-              or (artifacts_dir | default(inventory_dir ~ '/artifacts') ~ '/admin.conf') is file
+              or (_layout_artifacts_dir ~ '/admin.conf') is file
             fail_msg: >-
               kubernetes_tasks would run on the controller, which gets no kubeconfig for this cluster.
               Set kubeconfig_localhost: true, or kubernetes_tasks_kubeconfig, or kubernetes_tasks_host.

@@ -8,11 +8,12 @@
   tags: [always, hardening]
   roles:
     - kubernetes_sigs.kubespray.kubespray_defaults
+    - sprayguard.core.layout
   tasks:
     - name: Set owners and modes, and take root away from etcd
       ansible.builtin.include_role:
         name: sprayguard.core.hardening_nodes
-      when: hardening_profile | default('none') | lower | trim == 'cis'
+      when: _layout_is_hardened
 
 - name: Approve the kubelets' serving certificates
   ansible.builtin.import_playbook: kubelet_certificates.yml

@@ -6,6 +6,7 @@
   tags: etcd
   roles:
     - kubernetes_sigs.kubespray.kubespray_defaults
+    - sprayguard.core.layout
     - role: sprayguard.core.steady_etcd
       when: etcd_deployment_type != 'kubeadm' and groups['etcd'] | default([]) | length > 0
   tasks:
@@ -13,4 +14,4 @@
       ansible.builtin.import_role:
         name: sprayguard.core.hardening_nodes
         tasks_from: first_start
-      when: hardening_profile | default('none') | lower | trim == 'cis'
+      when: _layout_is_hardened

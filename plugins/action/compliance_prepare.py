@@ -13,7 +13,7 @@ from ansible_collections.sprayguard.core.plugins.plugin_utils.compliance.visit i
 
 class ActionModule(Visit):
     def run(self, tmp: None = None, task_vars: dict[str, Any] | None = None) -> dict[str, Any]:
-        assert task_vars is not None
+        task_vars = task_vars or {}
         options = self._task.args
         try:
             own = waivers.for_host(

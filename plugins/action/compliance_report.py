@@ -3,16 +3,14 @@
 from __future__ import annotations
 
 import datetime
-import json
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from ansible.errors import AnsibleActionFail
 from ansible.plugins.action import ActionBase
-from ansible_collections.sprayguard.core.plugins.module_utils.private_file import write_private
 from ansible_collections.sprayguard.core.plugins.plugin_utils.compliance import catalog, formats, verdict
 from ansible_collections.sprayguard.core.plugins.plugin_utils.compliance.outcome import Node
+from ansible_collections.sprayguard.core.plugins.plugin_utils.reports import write_report
 
 OPTIONS = {
     "cluster": {"type": "str", "required": True},
@@ -28,8 +26,8 @@ class ActionModule(ActionBase):
 
     def run(self, tmp: None = None, task_vars: dict[str, Any] | None = None) -> dict[str, Any]:
         super().run(tmp, task_vars)
-        assert task_vars is not None
-        _, options = self.validate_argument_spec(OPTIONS)
+        task_vars = task_vars or {}
+        __, options = self.validate_argument_spec(OPTIONS)
         limit, archives = set(task_vars["ansible_play_hosts_all"]), []
         nodes = [Node(name, roles, host_etcd=options["host_etcd"]) for name, roles in options["roles"].items()]
         for node in nodes:
@@ -41,17 +39,14 @@ class ActionModule(ActionBase):
         report = verdict.document(options["cluster"], controls, nodes, datetime.datetime.now(datetime.UTC))
         self._display.display(formats.screen(report))
         template = Path(self._find_needle("templates", "report.html.j2")).read_text(encoding="utf-8")
-        files = {
-            "json": json.dumps(report, indent=2) + "\n",
+        files: dict[str, Any] = {
+            "json": report,
             "xml": formats.junit(report),
             "html": formats.html(report, template),
         }
         stem = Path(options["folder"], "compliance")
-        try:
-            for suffix, content in files.items():
-                write_private(f"{stem}.{suffix}", content)
-        except OSError as error:
-            raise AnsibleActionFail(f"Cannot write {stem}.*: {error.strerror}. Set artifacts_dir elsewhere.") from None
+        for suffix, content in files.items():
+            write_report(f"{stem}.{suffix}", content)
         message = f"{formats.headline(report)}. See {stem}.html"
         return {"changed": False, "failed": report["verdict"] != "passed", "msg": message}
 

@@ -19,7 +19,7 @@ LAST = len(rotation.STAGES) - 1
 
 def new_key() -> str:
     """Of the kind that Kubespray makes, so that its credentials file can hold it."""
-    return "".join(secrets.choice(string.ascii_letters + string.digits) for _ in range(32))
+    return "".join(secrets.choice(string.ascii_letters + string.digits) for __ in range(32))
 
 
 class ActionModule(Action):

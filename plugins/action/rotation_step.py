@@ -55,6 +55,7 @@ class ActionModule(HostAction):
         return self.module("rollout", {**self.host["_layout_node"], **options})
 
     def _finish(self, _stage: dict[str, Any]) -> dict[str, Any]:
+        self._aim()
         path = self.host["_rotate_encryption_key_files"]["record"]
         return dict(
             self._execute_module("ansible.legacy.file", {"path": path, "state": "absent"}, task_vars=self.variables)

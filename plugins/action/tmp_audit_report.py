@@ -2,17 +2,15 @@
 
 from __future__ import annotations
 
-import json
 import os
 from typing import Any
 
-from ansible.errors import AnsibleActionFail
 from ansible.plugins.action import ActionBase
 from ansible.template import Templar
 from ansible.utils.display import Display
 from ansible.utils.unsafe_proxy import wrap_var
-from ansible_collections.sprayguard.core.plugins.module_utils.private_file import write_private
 from ansible_collections.sprayguard.core.plugins.plugin_utils import audit_hosts, audit_report, audit_summary
+from ansible_collections.sprayguard.core.plugins.plugin_utils.reports import write_report
 
 
 class ActionModule(ActionBase):
@@ -21,7 +19,9 @@ class ActionModule(ActionBase):
     def run(self, tmp: None = None, task_vars: dict[str, Any] | None = None) -> dict[str, Any]:
         super().run(tmp, task_vars)
         variables = task_vars or {}
-        _, arguments = self.validate_argument_spec({"fail_on": {"required": True, "choices": ["never", "live", "any"]}})
+        __, arguments = self.validate_argument_spec(
+            {"fail_on": {"required": True, "choices": ["never", "live", "any"]}}
+        )
         inventory_dir = audit_hosts.folder(variables)
         templar = Templar(self._loader, {**variables, "inventory_dir": inventory_dir})
         folder = templar.template(variables.get("artifacts_dir") or os.path.join(inventory_dir, "artifacts"))
@@ -33,12 +33,7 @@ class ActionModule(ActionBase):
             fail_on=arguments["fail_on"],
         )
         Display().display(audit_summary.summary(report))
-        try:
-            write_private(path, json.dumps(report, indent=2) + "\n")
-        except OSError as error:
-            raise AnsibleActionFail(
-                f"Cannot write {path}: {error.strerror}. Set artifacts_dir to a folder of yours."
-            ) from None
+        write_report(path, report)
         Display().display(f"Report: {path}")
         result: dict[str, Any] = {"changed": False, "path": path}
         if report["failures"]:

@@ -16,7 +16,7 @@ class ActionModule(ActionBase):
     def run(self, tmp: None = None, task_vars: dict[str, Any] | None = None) -> dict[str, Any]:
         super().run(tmp, task_vars)
         variables = task_vars or {}
-        _, arguments = self.validate_argument_spec(
+        __, arguments = self.validate_argument_spec(
             {"remove": {"type": "bool", "default": False}, "controller": {"type": "bool", "default": False}}
         )
         host = str(self._task.delegate_to or variables["inventory_hostname"])

@@ -10,6 +10,7 @@ from typing import Any
 from ansible.errors import AnsibleError, AnsibleUndefinedVariable
 from ansible.plugins.action import ActionBase
 from ansible.template import Templar
+from ansible_collections.sprayguard.core.plugins.plugin_utils.actions import failure_text
 from ansible_collections.sprayguard.core.plugins.plugin_utils.verify.certificates import validity
 from ansible_collections.sprayguard.core.plugins.plugin_utils.verify.inventory_flags import inventory_flags
 
@@ -37,7 +38,7 @@ def deadline(seconds: int) -> Iterator[None]:
 class ActionModule(ActionBase):
     def run(self, tmp: None = None, task_vars: dict[str, Any] | None = None) -> dict[str, Any]:
         super().run(tmp, task_vars)
-        assert task_vars is not None
+        task_vars = task_vars or {}
         host = self._task.delegate_to
         # Ansible gives a delegate's variables the name of the host that delegates.
         variables = {**task_vars["ansible_delegated_vars"][host], "inventory_hostname": host}
@@ -79,6 +80,5 @@ class ActionModule(ActionBase):
         with deadline(3 * timeout + 15):
             result: dict[str, Any] = self._execute_module(module, options, task_vars=task_vars)
         if result.get("failed"):
-            last_line = result.get("module_stderr", "").strip().rpartition("\n")[2]
-            raise AnsibleError(" ".join([result.get("msg", "").partition("\n")[0], last_line]))
+            raise AnsibleError(failure_text(result))
         return result

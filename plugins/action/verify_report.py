@@ -2,13 +2,11 @@
 
 from __future__ import annotations
 
-import json
 import time
 from typing import Any
 
-from ansible.errors import AnsibleActionFail
 from ansible.plugins.action import ActionBase
-from ansible_collections.sprayguard.core.plugins.module_utils.private_file import write_private
+from ansible_collections.sprayguard.core.plugins.plugin_utils.reports import write_report
 from ansible_collections.sprayguard.core.plugins.plugin_utils.verify import report
 from ansible_collections.sprayguard.core.plugins.plugin_utils.verify.model import Cluster, Host
 
@@ -29,8 +27,8 @@ class ActionModule(ActionBase):
 
     def run(self, tmp: None = None, task_vars: dict[str, Any] | None = None) -> dict[str, Any]:
         super().run(tmp, task_vars)
-        assert task_vars is not None
-        _, options = self.validate_argument_spec(OPTIONS)
+        task_vars = task_vars or {}
+        __, options = self.validate_argument_spec(OPTIONS)
         cluster = _cluster(options, task_vars["hostvars"])
         results = report.judge(cluster, options["skip"])
         pause = report.pause(results, cluster.now - options["started"], options["wait"])
@@ -41,10 +39,7 @@ class ActionModule(ActionBase):
             return {"changed": False, "again": True}
         self._display.display(f"{report.table(results)}\n\n{report.summary(results)}")
         path = options["path"]
-        try:
-            write_private(path, json.dumps(report.document(cluster, results), indent=2) + "\n")
-        except OSError as error:
-            raise AnsibleActionFail(f"Cannot write {path}: {error.strerror}. Set artifacts_dir elsewhere.") from None
+        write_report(path, report.document(cluster, results))
         failed = report.verdict(results) == "failed"
         return {"changed": False, "failed": failed, "again": False, "msg": f"{report.summary(results)}; see {path}"}
 

@@ -4,7 +4,7 @@ DOCUMENTATION = r"""
 name: compliance_roles
 short_description: What each host of the cluster is, for the compliance role
 description: Internal to the role C(sprayguard.core.compliance). Covers hosts outside C(--limit) too.
-author: The Sprayguard authors
+author: The Sprayguard maintainers (!UNKNOWN)
 positional: etcd_deployment_type
 options:
   _input: {description: Ansible's C(groups)., type: dict, required: true}

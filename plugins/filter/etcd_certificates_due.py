@@ -21,21 +21,17 @@ _value: {description: Whether they are due., type: bool}
 """
 
 import contextlib
-import ipaddress
 from collections.abc import Mapping, Sequence
 from datetime import UTC, datetime, timedelta
 from typing import Any
 
-from cryptography import x509
-from cryptography.exceptions import InvalidSignature
+from ansible_collections.sprayguard.core.plugins.module_utils.csr_rules import canonical_address
+
+with contextlib.suppress(ImportError):  # ansible-core needs it, but ansible-test loads plugins without
+    from cryptography import x509
+    from cryptography.exceptions import InvalidSignature
 
 MARGIN = timedelta(days=90)
-
-
-def _address(name: object) -> str:
-    with contextlib.suppress(ValueError):
-        return str(ipaddress.ip_address(str(name)))
-    return ""
 
 
 def _wanted(hostvars: Mapping[str, Mapping[str, Any]], members: Sequence[str], extra: Sequence[str]) -> set[str]:
@@ -43,9 +39,9 @@ def _wanted(hostvars: Mapping[str, Mapping[str, Any]], members: Sequence[str], e
     names = ["localhost", "127.0.0.1", "::1", *members, *extra]
     for host in map(hostvars.__getitem__, members):
         names += [*host["main_access_ips"], *host["main_ips"]]
-        if (access := host.get("etcd_access_address")) and not _address(access):
+        if (access := host.get("etcd_access_address")) and not canonical_address(access):
             names.append(access)
-    return {_address(name) or str(name) for name in names}
+    return {canonical_address(name) or str(name) for name in names}
 
 
 def etcd_certificates_due(

@@ -10,7 +10,7 @@ options:
   outside: {description: The same for the control planes outside the play., type: list, required: true}
   sweeps: {description: The results of C(scrub_cluster)., type: list, required: true}
   may_be_dead: {description: Hosts that need not answer., type: list, required: true}
-author: The Sprayguard maintainers
+author: The Sprayguard maintainers (!UNKNOWN)
 """
 
 RETURN = """

@@ -1,3 +1,4 @@
+# GNU General Public License v3.0+ (see LICENSE)
 from __future__ import annotations
 
 DOCUMENTATION = """

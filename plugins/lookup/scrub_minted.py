@@ -1,10 +1,11 @@
+# GNU General Public License v3.0+ (see LICENSE)
 from __future__ import annotations
 
 DOCUMENTATION = """
 name: scrub_minted
 short_description: Ids of the join tokens that this controller saw Kubespray create
 description: Internal to the role C(sprayguard.core.scrub). The C(sprayguard) callback notes them.
-author: The Sprayguard maintainers
+author: The Sprayguard maintainers (!UNKNOWN)
 """
 
 RETURN = """

@@ -60,7 +60,7 @@ def is_etcd_database(read_at: Callable[[int, int], bytes]) -> bool:
     header = read_at(40, 0)
     if len(header) < 40 or header[16:20] != _BOLT:
         return False
-    page_size, _, root = struct.unpack_from("<IIQ", header, 24)
+    page_size, __, root = struct.unpack_from("<IIQ", header, 24)
     if page_size > _HEAD or root >= 1 << 40:
         return False
     pages = [root]

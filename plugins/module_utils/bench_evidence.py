@@ -70,7 +70,7 @@ def _yaml_value(keys: list[str], text: str) -> str | None:
                 break
             depth = len(entry.group(1))
             trail = [*(step for step in trail if step[0] < depth), (depth, entry.group(2))]
-            if [key for _, key in trail] == keys:
+            if [key for __, key in trail] == keys:
                 values = [entry.group(3)] if entry.group(3) else []
         elif values is not None and line.lstrip().startswith("- "):
             values.append(line.strip()[2:])

@@ -31,4 +31,4 @@ def running(proc: str = "/proc") -> dict[str, Process]:
             if program in PROGRAMS and os.readlink(folder / "ns/net") == network:
                 started = int((folder / "stat").read_bytes().rpartition(b")")[2].split()[19])
                 found.append((started, program, Process(f"{folder}/root", parse_flags(arguments))))
-    return {program: process for _, program, process in sorted(found, key=lambda entry: entry[0])}
+    return {program: process for __, program, process in sorted(found, key=lambda entry: entry[0])}

@@ -31,14 +31,14 @@ def parse_request(pem: bytes) -> Request:
     if not found:
         raise ValueError("it is not one PEM certificate request")
     (body,) = _only(_SEQUENCE, base64.b64decode(found[1]))
-    (_, info), _, _ = elements(body)
-    _, (_, subject), _, (tag, attributes) = elements(info)
+    (__, info), _algorithm, _signature = elements(body)
+    _version, (__, subject), _key, (tag, attributes) = elements(info)
     if tag != _ATTRIBUTES:
         raise ValueError("it has no attributes")
     request = Request([], [], [])
     for group in _only(_SET, subject):
         for pair in _only(_SEQUENCE, group):
-            (_, key), (tag, text) = elements(pair)
+            (__, key), (tag, text) = elements(pair)
             if key not in _SUBJECT_KEYS or tag not in _TEXT_TAGS:
                 raise ValueError("its subject has more than a name and an organisation")
             request.subject.append((_SUBJECT_KEYS[key], text.decode()))
@@ -55,12 +55,12 @@ def parse_request(pem: bytes) -> Request:
 def _alt_names(attributes: bytes) -> list[tuple[int, bytes]]:
     names = []
     for attribute in _only(_SEQUENCE, attributes):
-        kind, (_, values) = elements(attribute)
+        kind, (__, values) = elements(attribute)
         if kind != (_OID, _EXTENSION_REQUEST):
             raise ValueError("it has an attribute other than extensions")
         (extensions,) = _only(_SEQUENCE, values)
         for extension in _only(_SEQUENCE, extensions):
-            kind, *_, (tag, content) = elements(extension)
+            kind, *_critical, (tag, content) = elements(extension)
             if kind != (_OID, _ALT_NAMES) or tag != _OCTETS:
                 raise ValueError("it asks for an extension other than alternative names")
             (listed,) = _only(_SEQUENCE, content)
@@ -70,6 +70,6 @@ def _alt_names(attributes: bytes) -> list[tuple[int, bytes]]:
 
 def _only(tag: int, data: bytes) -> list[bytes]:
     parts = elements(data)
-    if any(found != tag for found, _ in parts):
+    if any(found != tag for found, __ in parts):
         raise ValueError("it is malformed")
-    return [content for _, content in parts]
+    return [content for __, content in parts]

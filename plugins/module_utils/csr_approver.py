@@ -56,15 +56,15 @@ def main() -> int:
     with open(sys.argv[1], encoding="utf-8") as file:
         config = json.load(file)
     if config.get("version") != FORMAT:
-        print(f"{sys.argv[1]} is not of version {FORMAT}. Run cluster.yml or harden.yml.", file=sys.stderr)
+        sys.stderr.write(f"{sys.argv[1]} is not of version {FORMAT}. Run cluster.yml or harden.yml.\n")
         return 1
     try:
         approved, left = approve_pending(connect(config, 120), config["nodes"])
     except KubectlError as error:
-        print(error, file=sys.stderr)
+        sys.stderr.write(f"{error}\n")
         return 1
     for name in approved:
-        print(f"Approved {name!r}.")
+        sys.stdout.write(f"Approved {name!r}.\n")
     for entry in left:
-        print(f"Left {entry['request']!r} pending: {entry['reason']}.")
+        sys.stdout.write(f"Left {entry['request']!r} pending: {entry['reason']}.\n")
     return 0

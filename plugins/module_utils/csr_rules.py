@@ -19,8 +19,8 @@ def allowed_names(identities: Mapping[str, Any], earlier: Mapping[str, Sequence[
     allowed = {}
     for identity in identities.values():
         node = identity["node"]
-        addresses = identity["addresses"] or [name for name in earlier.get(node, ()) if _address(name)]
-        allowed[node] = sorted({node, *(_address(name) or name for name in [*addresses, *identity["extra"]])})
+        addresses = identity["addresses"] or [name for name in earlier.get(node, ()) if canonical_address(name)]
+        allowed[node] = sorted({node, *(canonical_address(name) or name for name in [*addresses, *identity["extra"]])})
     return allowed
 
 
@@ -42,14 +42,15 @@ def objection(spec: Mapping[str, Any], allowed: Mapping[str, Sequence[str]]) -> 
         return f"it is not what a kubelet sends: {error}"
     if sorted(request.subject) != [("CN", user), ("O", "system:nodes")]:
         return f"its subject is not that of {node}"
-    foreign = [name for name in request.names if name.lower() not in allowed[node] or _address(name)]
+    foreign = [name for name in request.names if name.lower() not in allowed[node] or canonical_address(name)]
     foreign += [address for address in request.addresses if address not in allowed[node]]
     if foreign:
         return f"the inventory does not give {node} the names {foreign!r}"
     return "" if request.names or request.addresses else "it asks for no name"
 
 
-def _address(text: str) -> str:
+def canonical_address(text: object) -> str:
+    """Empty for anything but an IP address."""
     with contextlib.suppress(ValueError):
-        return str(ipaddress.ip_address(text))
+        return str(ipaddress.ip_address(str(text)))
     return ""

@@ -22,7 +22,9 @@ def run(command: Sequence[str], timeout: int) -> str:
     environment = {name: value for name, value in os.environ.items() if not name.startswith("ETCDCTL_")}
     environment["NO_PROXY"] = "*"
     try:
-        done = subprocess.run(command, env=environment, capture_output=True, timeout=timeout, stdin=subprocess.DEVNULL)
+        done = subprocess.run(
+            command, env=environment, capture_output=True, timeout=timeout, stdin=subprocess.DEVNULL, check=False
+        )
     except subprocess.TimeoutExpired:
         raise EtcdError(f"no answer within {timeout} s") from None
     except OSError as error:

@@ -59,7 +59,7 @@ def load(paths: Sequence[str]) -> list[tuple[str, Mapping[str, Any]]]:
 def select(documents: Sequence[tuple[str, Mapping[str, Any]]], context: str | None) -> Selection:
     """The first file to set the current context, or to define a name, wins."""
     contexts, clusters, users = (_merge(documents, section) for section in ("context", "cluster", "user"))
-    current = next((config["current-context"] for _, config in documents if config.get("current-context")), "")
+    current = next((config["current-context"] for __, config in documents if config.get("current-context")), "")
     name = str(context or current)
     if name not in contexts:
         problem = f"it has no context {name!r}" if name else "it has no current context"

@@ -81,17 +81,17 @@ class Kubectl:
 
     def run(self, *args: str, stdin: str | None = None, attempts: int | None = None) -> str:
         """Return standard output. Give `attempts=1` to a command that is not safe to repeat."""
-        earlier = None
+        earlier: list[KubectlError] = []
         retries, pause = (attempts or self.attempts) - 1, _FIRST_PAUSE
         while True:
             try:
                 return self._run_once(args, stdin)
             except KubectlError as error:
                 if earlier and self.remaining <= 0:
-                    raise earlier from None  # a retry that the deadline cut short says less than the fault before it
+                    raise earlier[-1] from None  # a retry that the deadline cut short says less than this
                 if error.cause not in PASSING or retries <= 0 or self.remaining <= pause:
                     raise
-                earlier = error
+                earlier.append(error)
             time.sleep(pause)
             retries, pause = retries - 1, pause * 2
 
@@ -118,7 +118,7 @@ class Kubectl:
 
     def items(self, path: str, **query: str) -> list[dict[str, Any]]:
         """GET every page of a list, with `query` such as `labelSelector=`. An expired list is read anew."""
-        for _ in range(self.attempts - 1):
+        for __ in range(self.attempts - 1):
             try:
                 return self._pages(path, query)
             except KubectlError as error:

@@ -8,7 +8,6 @@ from __future__ import annotations
 import re
 from fnmatch import fnmatchcase
 
-PRIVATE_MODE = 0o600
 LOOSE_BITS = 0o077  # a file that must be private is loose if it has any of these
 
 # In kube_config_dir. Read once by `kubeadm join`, and written anew before any later join.

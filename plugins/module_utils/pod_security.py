@@ -103,7 +103,7 @@ def _workload(item: Object, by_uid: Mapping[str, Object]) -> str:
     """The name of what an operator manages: the top of the chain of owners."""
     kind, name = item["kind"], item["metadata"]["name"]
     link: Object | None = item
-    for _ in range(5):  # owner references can form a circle
+    for __ in range(5):  # owner references can form a circle
         owners = [owner for owner in _dig(link, "metadata", "ownerReferences") or [] if owner.get("controller")]
         if not owners:
             break

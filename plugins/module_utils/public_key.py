@@ -14,13 +14,13 @@ def of_private_key(der: bytes) -> bytes | None:
     """PKCS#1, SEC 1 or PKCS#8. A key that carries no public half, as Ed25519's, gives its own bytes."""
     try:
         fields = _sequence(der)
-        tags = [tag for tag, _ in fields]
+        tags = [tag for tag, __ in fields]
         if tags[:3] == [_INTEGER, _SEQUENCE, _OCTETS]:
             fields = _elements(fields[2][1])
             if fields[0][0] != _SEQUENCE:
                 return fields[0][1]
             fields = _elements(fields[0][1])
-            tags = [tag for tag, _ in fields]
+            tags = [tag for tag, __ in fields]
         if tags[:9] == [_INTEGER] * 9:
             return fields[1][1]
         if tags[:2] == [_INTEGER, _OCTETS] and fields[0][1] == b"\x01":

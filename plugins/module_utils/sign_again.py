@@ -29,12 +29,12 @@ def _time(moment: datetime) -> tuple[int, bytes]:
 
 def sign_again(pem: str, ca_key: str, days: int) -> str:
     """`ca_key` must be the key that signed `pem`."""
-    body, algorithm, _ = elements(elements(certificates(pem.encode())[0])[0][1])
+    body, algorithm, __ = elements(elements(certificates(pem.encode())[0])[0][1])
     digest = _DIGESTS.get(elements(algorithm[1])[0][1].hex())
     if not digest:
         raise RolloutError("A certificate is signed with neither RSA nor ECDSA over SHA-2. Have your CA renew it")
     fields, now = elements(body[1]), datetime.now(timezone.utc)
-    serial = next(index for index, (tag, _) in enumerate(fields) if tag == _INTEGER)
+    serial = next(index for index, (tag, __) in enumerate(fields) if tag == _INTEGER)
     fields[serial] = _INTEGER, b"\x01" + secrets.token_bytes(15)
     fields[serial + 3] = _SEQUENCE, join(_time(now - timedelta(minutes=5)), _time(now + timedelta(days=days)))
     body = _SEQUENCE, join(*fields)

@@ -39,16 +39,18 @@ def _create(path: str) -> IO[bytes]:
 
 @contextlib.contextmanager
 def writing(path: str, secret: str) -> Iterator[tarfile.TarFile]:
-    with _create(path) as file, _openssl(secret, stdin=subprocess.PIPE, stdout=file) as process:  # noqa: SIM117
-        with tarfile.open(fileobj=process.stdin, mode="w|", bufsize=BLOCK) as tar:
-            yield tar
+    with contextlib.ExitStack() as stack:
+        file = stack.enter_context(_create(path))
+        process = stack.enter_context(_openssl(secret, stdin=subprocess.PIPE, stdout=file))
+        yield stack.enter_context(tarfile.open(fileobj=process.stdin, mode="w|", bufsize=BLOCK))
 
 
 @contextlib.contextmanager
 def reading(path: str, secret: str) -> Iterator[tarfile.TarFile]:
-    with open(path, "rb") as file, _openssl(secret, "-d", stdin=file, stdout=subprocess.PIPE) as process:  # noqa: SIM117
-        with tarfile.open(fileobj=process.stdout, mode="r|") as tar:
-            yield tar
+    with contextlib.ExitStack() as stack:
+        file = stack.enter_context(open(path, "rb"))
+        process = stack.enter_context(_openssl(secret, "-d", stdin=file, stdout=subprocess.PIPE))
+        yield stack.enter_context(tarfile.open(fileobj=process.stdout, mode="r|"))
 
 
 def copy(source: tarfile.TarFile, member: tarfile.TarInfo, target: tarfile.TarFile) -> None:

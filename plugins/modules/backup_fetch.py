@@ -1,3 +1,4 @@
+# GNU General Public License v3.0+ (see LICENSE)
 """Documentation of the action of the same name."""
 
 DOCUMENTATION = """
@@ -6,7 +7,7 @@ short_description: Bring a part of a backup from a host to the controller, encry
 description:
   - Internal to the role C(sprayguard.core.backup), whose variables say what belongs to the part.
   - A failure is part of the result. Supports check mode.
-author: Sprayguard contributors
+author: The Sprayguard maintainers (!UNKNOWN)
 options:
   part: {description: Which one., type: str, required: true, choices: [snapshot, files]}
 """

@@ -1,3 +1,4 @@
+# GNU General Public License v3.0+ (see LICENSE)
 from __future__ import annotations
 
 DOCUMENTATION = """
@@ -6,7 +7,7 @@ short_description: Put etcd's snapshot, or a host's files, into an encrypted fil
 description:
   - Internal to the role C(sprayguard.core.backup). Give either O(etcd) or O(roots).
   - In check mode it looks, and writes nothing.
-author: Sprayguard contributors
+author: The Sprayguard maintainers (!UNKNOWN)
 options:
   spool: {description: The file to write., type: path, required: true}
   secret: {description: Its key., type: str, required: true}

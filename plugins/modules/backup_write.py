@@ -1,3 +1,4 @@
+# GNU General Public License v3.0+ (see LICENSE)
 """Documentation of the action of the same name."""
 
 DOCUMENTATION = """
@@ -5,7 +6,7 @@ module: backup_write
 short_description: Join the fetched parts into one encrypted file, read it back, and remove old backups
 description:
   - Internal to the role C(sprayguard.core.backup), whose variables it reads. Supports check mode.
-author: Sprayguard contributors
+author: The Sprayguard maintainers (!UNKNOWN)
 options:
   settings_only: {description: Whether only to check the folder and the keys., type: bool, required: true}
 """

@@ -1,3 +1,4 @@
+# GNU General Public License v3.0+ (see LICENSE)
 """Documentation of the action of the same name."""
 
 DOCUMENTATION = """
@@ -6,7 +7,7 @@ short_description: Refuse an etcd recovery that cannot finish
 description:
   - Fails if Kubespray would delete etcd's data and then be unable to restore it.
   - Internal to Sprayguard's roles. Supports check mode.
-author: Sprayguard contributors
+author: The Sprayguard maintainers (!UNKNOWN)
 options: {}
 """
 

@@ -1,4 +1,5 @@
 #!/usr/bin/python
+# GNU General Public License v3.0+ (see LICENSE)
 from __future__ import annotations
 
 DOCUMENTATION = r"""
@@ -7,7 +8,7 @@ short_description: Get kube-bench for a node, for the compliance role
 description:
   - Internal to the role C(sprayguard.core.compliance). Asks the node for its architecture, and gets the scanner onto
     the controller, once a run. Fails only on a malformed waiver.
-author: The Sprayguard authors
+author: The Sprayguard maintainers (!UNKNOWN)
 options:
   url: {description: "A release archive's URL or path; empty for the pinned one.", type: str, required: true}
   checksum: {description: "Its SHA-256; empty for the pinned one.", type: str, required: true}

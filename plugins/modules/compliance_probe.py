@@ -1,4 +1,5 @@
 #!/usr/bin/python
+# GNU General Public License v3.0+ (see LICENSE)
 from __future__ import annotations
 
 DOCUMENTATION = r"""
@@ -8,7 +9,7 @@ description:
   - Internal to the role C(sprayguard.core.compliance). Give either O(api) or O(etcd).
   - With O(api), checks that this host's API server writes a request to its audit log.
   - With O(etcd), checks that every Secret in this host's etcd is ciphertext.
-author: The Sprayguard authors
+author: The Sprayguard maintainers (!UNKNOWN)
 options:
   api:
     description:

@@ -1,4 +1,5 @@
 #!/usr/bin/python
+# GNU General Public License v3.0+ (see LICENSE)
 from __future__ import annotations
 
 DOCUMENTATION = r"""
@@ -7,7 +8,7 @@ short_description: Judge the scans and write the reports, for the compliance rol
 description:
   - Internal to the role C(sprayguard.core.compliance). Runs on the controller, on what the role's tasks registered.
   - Fails on an unwaived failure or unknown, and on a node that was not scanned.
-author: The Sprayguard authors
+author: The Sprayguard maintainers (!UNKNOWN)
 options:
   cluster: {description: The cluster's name., type: str, required: true}
   roles: {description: The result of the filter C(compliance_roles)., type: dict, required: true}

@@ -1,4 +1,5 @@
 #!/usr/bin/python
+# GNU General Public License v3.0+ (see LICENSE)
 from __future__ import annotations
 
 DOCUMENTATION = r"""
@@ -8,7 +9,7 @@ description:
   - Internal to the role C(sprayguard.core.compliance). Copies the archive to the node, runs kube-bench from a private
     folder and removes both.
   - A node that cannot be scanned does not fail the task. It returns RV(error), and the report fails the run.
-author: The Sprayguard authors
+author: The Sprayguard maintainers (!UNKNOWN)
 options:
   archive: {description: The scanner's archive on the controller., type: path, required: true}
   roles: {description: What it is., type: list, elements: str, choices: [control_plane, etcd, node], required: true}

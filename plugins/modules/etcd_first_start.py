@@ -1,3 +1,4 @@
+# GNU General Public License v3.0+ (see LICENSE)
 """Documentation of the action of the same name."""
 
 DOCUMENTATION = """
@@ -6,7 +7,7 @@ short_description: Let a new etcd member start as the user etcd, so that it need
 description:
   - Internal to the role C(sprayguard.core.hardening_nodes). Needs no Python on the host.
   - Leaves a host to M(sprayguard.core.etcd_unprivileged) if it has etcd already, or if that user might not work there.
-author: Sprayguard contributors
+author: The Sprayguard maintainers (!UNKNOWN)
 options:
   script: {description: The text of the script that prepares each start., type: str, required: true}
   data_dir: {description: Kubespray's C(etcd_data_dir)., type: path, required: true}

@@ -1,3 +1,4 @@
+# GNU General Public License v3.0+ (see LICENSE)
 from __future__ import annotations
 
 DOCUMENTATION = r"""
@@ -7,7 +8,7 @@ description:
   - Internal to the role C(sprayguard.core.hardening_nodes). Run it on one member at a time.
   - Adds a systemd drop-in to each of Kubespray's etcd units, and restarts the member only while all are healthy.
   - If the member does not come back, the drop-in is taken away again.
-author: Sprayguard contributors
+author: The Sprayguard maintainers (!UNKNOWN)
 options:
   script: {description: The text of the script that prepares each start., type: str, required: true}
   member: {description: The host's name in the inventory., type: str, required: true}
@@ -72,7 +73,7 @@ class Member:
         }
         deadline = time.monotonic() + params["timeout"]
         while True:
-            code, _, errors = self.module.run_command(command, environ_update=environment)
+            code, __, errors = self.module.run_command(command, environ_update=environment)
             if code == 0:
                 return ""
             if time.monotonic() >= deadline:
@@ -81,7 +82,7 @@ class Member:
 
     def restart(self) -> str:
         self.module.run_command(["systemctl", "daemon-reload"], check_rc=True)
-        code, _, errors = self.module.run_command(["systemctl", "restart", self.unit])
+        code, __, errors = self.module.run_command(["systemctl", "restart", self.unit])
         return (errors.strip() or "systemctl failed") if code else self.health_fault()
 
     def write(self) -> None:

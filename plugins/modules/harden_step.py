@@ -1,10 +1,11 @@
+# GNU General Public License v3.0+ (see LICENSE)
 DOCUMENTATION = r"""
 module: harden_step
 short_description: Give one node the files that Kubespray would render, and restart what reads them
 description:
   - Internal to the role C(sprayguard.core.harden), whose variables list the files.
   - Renders on the controller, so that no key is a task's argument, and hands over to M(sprayguard.core.rollout).
-author: Sprayguard contributors
+author: The Sprayguard maintainers (!UNKNOWN)
 options:
   part: {description: Which files., type: str, required: true, choices: [kubelet, control_plane]}
   read_only:

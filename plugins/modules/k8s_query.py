@@ -1,3 +1,4 @@
+# GNU General Public License v3.0+ (see LICENSE)
 """Read Kubernetes objects through kubectl."""
 
 from __future__ import annotations
@@ -10,7 +11,7 @@ description:
     Everything else fails within O(timeout), with its cause.
   - Needs only kubectl on the executing host. Writes nothing to disk, and never falls back to localhost or to a pod's
     service account.
-author: The Sprayguard maintainers
+author: The Sprayguard maintainers (!UNKNOWN)
 options:
   kind:
     description: A kind, or its plural, singular or short name.

@@ -1,3 +1,4 @@
+# GNU General Public License v3.0+ (see LICENSE)
 """Check a kubeconfig and the Python client, and make a private copy."""
 
 from __future__ import annotations
@@ -7,7 +8,7 @@ module: kube_client_open
 short_description: Check a kubeconfig and the Python client, and make a private copy that names files
 description:
   - Internal to the role C(sprayguard.core.kube_client), which removes the copy again. Use the role.
-author: The Sprayguard maintainers
+author: The Sprayguard maintainers (!UNKNOWN)
 options:
   kubeconfig:
     description: A path on the executing host, several joined by colons, or the content as a dictionary.

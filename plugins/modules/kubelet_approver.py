@@ -1,3 +1,4 @@
+# GNU General Public License v3.0+ (see LICENSE)
 from __future__ import annotations
 
 DOCUMENTATION = r"""
@@ -6,7 +7,7 @@ short_description: Approve kubelet serving certificates that match the inventory
 description:
   - Internal to the role C(sprayguard.core.kubelet_certificates). Runs on a control plane.
   - Installs the timer, approves what is pending, and waits until each awaited kubelet serves a valid certificate.
-author: Sprayguard contributors
+author: The Sprayguard maintainers (!UNKNOWN)
 options:
   identities: {description: What the filter C(kubelet_identities) returns., type: dict, required: true}
   awaited: {description: The hosts whose kubelets to wait for., type: list, elements: str, default: []}

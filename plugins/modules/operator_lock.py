@@ -1,3 +1,4 @@
+# GNU General Public License v3.0+ (see LICENSE)
 """Documentation of the action of the same name."""
 
 DOCUMENTATION = """
@@ -6,7 +7,7 @@ short_description: Keep other operators off a host until this run ends
 description:
   - Refuses while another run holds the lock, or while a job is unfinished. Needs no Python on the host.
   - Internal to the role C(sprayguard.core.operator_lock). In check mode it only looks.
-author: Sprayguard contributors
+author: The Sprayguard maintainers (!UNKNOWN)
 options:
   job: {description: The playbook's name., type: str, required: true}
   abandon: {description: Whether C(reset) goes on although a job is unfinished., type: bool, required: true}

@@ -1,3 +1,4 @@
+# GNU General Public License v3.0+ (see LICENSE)
 from __future__ import annotations
 
 DOCUMENTATION = """
@@ -5,7 +6,7 @@ module: pod_security_preview
 short_description: List the workloads that a default Pod Security level would reject
 description:
   - Changes nothing. Internal to Sprayguard's roles. Supports check mode.
-author: Sprayguard contributors
+author: The Sprayguard maintainers (!UNKNOWN)
 options:
   level: {description: The level to enforce., type: str, required: true, choices: [privileged, baseline, restricted]}
   exempt_namespaces: {description: Namespaces that are exempt., type: list, elements: str, default: []}

@@ -1,3 +1,4 @@
+# GNU General Public License v3.0+ (see LICENSE)
 """Documentation of the action of the same name."""
 
 DOCUMENTATION = """
@@ -7,7 +8,7 @@ description:
   - Reads the files that Kubespray's variables name for the host, or for the delegate. Needs no Python there.
   - Never fails. An unreachable host or an unreadable file is part of the result. Always set C(no_log).
   - Internal to Sprayguard's roles. Supports check mode.
-author: Sprayguard contributors
+author: The Sprayguard maintainers (!UNKNOWN)
 options: {}
 """
 

@@ -1,3 +1,4 @@
+# GNU General Public License v3.0+ (see LICENSE)
 from __future__ import annotations
 
 DOCUMENTATION = """
@@ -6,7 +7,7 @@ short_description: Give a host its renewed certificates for etcd, and check what
 description:
   - Internal to the role C(sprayguard.core.renew_certificates).
   - Restarts nothing, since etcd and its clients read these files for each connection.
-author: Sprayguard contributors
+author: The Sprayguard maintainers (!UNKNOWN)
 options:
   paths: {description: The files to renew., type: list, elements: path, required: true}
   renewed: {description: The new PEM for each old one., type: dict, required: true}

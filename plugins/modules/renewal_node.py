@@ -1,3 +1,4 @@
+# GNU General Public License v3.0+ (see LICENSE)
 from __future__ import annotations
 
 DOCUMENTATION = """
@@ -5,7 +6,7 @@ module: renewal_node
 short_description: Renew a node's Kubernetes certificates, restart what reads them, and check what it then serves
 description:
   - Internal to the role C(sprayguard.core.renew_certificates). Restarts as M(sprayguard.core.rollout) does.
-author: Sprayguard contributors
+author: The Sprayguard maintainers (!UNKNOWN)
 options:
   kubeadm: {description: The names to give to C(kubeadm certs renew)., type: list, elements: str, required: true}
   kubelet: {description: The files with the kubelet's certificate to renew., type: list, elements: path, required: true}

@@ -1,3 +1,4 @@
+# GNU General Public License v3.0+ (see LICENSE)
 """Documentation of the action of the same name."""
 
 DOCUMENTATION = """
@@ -5,7 +6,7 @@ module: renewal_plan
 short_description: Show when each certificate expires, and decide which to renew
 description:
   - Internal to the role C(sprayguard.core.renew_certificates), whose variables it reads. Changes nothing.
-author: Sprayguard contributors
+author: The Sprayguard maintainers (!UNKNOWN)
 options: {}
 """
 

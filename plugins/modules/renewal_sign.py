@@ -1,3 +1,4 @@
+# GNU General Public License v3.0+ (see LICENSE)
 from __future__ import annotations
 
 DOCUMENTATION = """
@@ -6,7 +7,7 @@ short_description: Sign certificates again for a new period, on a host that has 
 description:
   - Internal to the role C(sprayguard.core.renew_certificates), which has checked that this CA issued them.
   - Writes nothing.
-author: Sprayguard contributors
+author: The Sprayguard maintainers (!UNKNOWN)
 options:
   certificates: {description: The old ones as PEM., type: list, elements: str, required: true}
   signer: {description: The CA's private key., type: path, required: true}

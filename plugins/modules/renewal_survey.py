@@ -1,3 +1,4 @@
+# GNU General Public License v3.0+ (see LICENSE)
 from __future__ import annotations
 
 DOCUMENTATION = """
@@ -5,7 +6,7 @@ module: renewal_survey
 short_description: Read a host's certificates, without their keys
 description:
   - Internal to the role C(sprayguard.core.renew_certificates). Changes nothing.
-author: Sprayguard contributors
+author: The Sprayguard maintainers (!UNKNOWN)
 options:
   files: {description: For each kind of certificate its paths or patterns., type: dict, required: true}
   signers: {description: For each CA the path of its private key., type: dict, required: true}

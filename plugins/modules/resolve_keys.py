@@ -1,3 +1,4 @@
+# GNU General Public License v3.0+ (see LICENSE)
 """Documentation of the action of the same name."""
 
 DOCUMENTATION = """
@@ -7,7 +8,7 @@ description:
   - Refuses every state in which Kubespray would lose or split a key.
   - Evaluates each secret once, prefers the live keys, and keeps the C(.creds) files up to date.
   - Internal to Sprayguard's roles. Supports check mode.
-author: Sprayguard contributors
+author: The Sprayguard maintainers (!UNKNOWN)
 options:
   nodes:
     description: The results of M(sprayguard.core.read_keys) for all control planes and etcd members.

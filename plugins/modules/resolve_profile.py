@@ -1,10 +1,11 @@
+# GNU General Public License v3.0+ (see LICENSE)
 DOCUMENTATION = r"""
 module: resolve_profile
 short_description: Work out the hardening profile's variables for each host
 description:
   - Internal to the role C(sprayguard.core.hardening_profile). Run it once; it runs on the controller.
   - Lists each control that the inventory overrides, and fails on a combination that is known to break a cluster.
-author: Sprayguard contributors
+author: The Sprayguard maintainers (!UNKNOWN)
 options:
   controls: {description: The path of the file of controls., type: path, required: true}
   job: {description: The playbook that is running., type: str, required: true}

@@ -1,3 +1,4 @@
+# GNU General Public License v3.0+ (see LICENSE)
 """Documentation of the action of the same name."""
 
 DOCUMENTATION = """
@@ -5,7 +6,7 @@ module: restore_plan
 short_description: Check a backup against the hosts, show what its restore does, and ask for the confirmation
 description:
   - Internal to the role C(sprayguard.core.restore), whose variables it reads. Changes nothing.
-author: Sprayguard contributors
+author: The Sprayguard maintainers (!UNKNOWN)
 options: {}
 """
 

@@ -1,3 +1,4 @@
+# GNU General Public License v3.0+ (see LICENSE)
 from __future__ import annotations
 
 DOCUMENTATION = """
@@ -6,7 +7,7 @@ short_description: Do one step of a restore on one host
 description:
   - Internal to the role C(sprayguard.core.restore).
   - A task gives only O(step); the action of the same name adds the rest.
-author: Sprayguard contributors
+author: The Sprayguard maintainers (!UNKNOWN)
 options:
   step: {description: Which one., type: str, required: true, choices: [prepare, stop, place, start, wait, finish]}
   host: {description: The host's name in the inventory., type: str, required: true}

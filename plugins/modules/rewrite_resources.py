@@ -1,3 +1,4 @@
+# GNU General Public License v3.0+ (see LICENSE)
 from __future__ import annotations
 
 DOCUMENTATION = """
@@ -6,7 +7,7 @@ short_description: Store objects again, so that they get the API server's curren
 description:
   - Changes no field, and leaves alone what is encrypted already.
   - Internal to Sprayguard's roles.
-author: Sprayguard contributors
+author: The Sprayguard maintainers (!UNKNOWN)
 options:
   resources: {description: As in an encryption configuration., type: list, elements: str, required: true}
   kubectl: {description: The program., type: path, required: true}

@@ -1,3 +1,4 @@
+# GNU General Public License v3.0+ (see LICENSE)
 from __future__ import annotations
 
 DOCUMENTATION = """
@@ -7,7 +8,7 @@ description:
   - Writes the files that differ, restarts what reads them, and waits until that is ready.
   - Does nothing unless the other API servers are ready. Finishes a change that an earlier run left half done.
   - Internal to Sprayguard's roles. Supports check mode.
-author: Sprayguard contributors
+author: The Sprayguard maintainers (!UNKNOWN)
 options:
   name:
     description: Names the record, on the node, of an unfinished change.

@@ -1,3 +1,4 @@
+# GNU General Public License v3.0+ (see LICENSE)
 from __future__ import annotations
 
 DOCUMENTATION = """
@@ -5,7 +6,7 @@ module: rotation_check
 short_description: Refuse a rotation that would leave an API server behind, or restart one that could not come back
 description:
   - Internal to the role C(sprayguard.core.rotate_encryption_key). Changes nothing.
-author: Sprayguard contributors
+author: The Sprayguard maintainers (!UNKNOWN)
 options:
   kubectl: {description: The program., type: path, required: true}
   kubeconfig: {description: An administrator's kubeconfig., type: path, required: true}

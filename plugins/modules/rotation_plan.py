@@ -1,3 +1,4 @@
+# GNU General Public License v3.0+ (see LICENSE)
 """Documentation of the action of the same name."""
 
 DOCUMENTATION = """
@@ -5,7 +6,7 @@ module: rotation_plan
 short_description: Work out from the control planes' files which stages of a rotation are left
 description:
   - Internal to the role C(sprayguard.core.rotate_encryption_key), whose variables it reads. Changes nothing.
-author: Sprayguard contributors
+author: The Sprayguard maintainers (!UNKNOWN)
 options: {}
 """
 

@@ -1,3 +1,4 @@
+# GNU General Public License v3.0+ (see LICENSE)
 from __future__ import annotations
 
 DOCUMENTATION = """
@@ -5,7 +6,7 @@ module: rotation_proof
 short_description: Read every value in etcd, and fail if one is encrypted with a key of a given name
 description:
   - Internal to the role C(sprayguard.core.rotate_encryption_key). Changes nothing, and returns no value from etcd.
-author: Sprayguard contributors
+author: The Sprayguard maintainers (!UNKNOWN)
 options:
   etcd: {description: "The member's C(bin_dir), C(endpoint) and C(tls) files.", type: dict, required: true}
   retired: {description: The key's name., type: str, required: true}

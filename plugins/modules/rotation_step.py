@@ -1,3 +1,4 @@
+# GNU General Public License v3.0+ (see LICENSE)
 """Documentation of the action of the same name."""
 
 DOCUMENTATION = """
@@ -6,7 +7,7 @@ short_description: Do one step of a rotation on one host
 description:
   - Internal to the role C(sprayguard.core.rotate_encryption_key).
   - It reads the plan, so that no key is a task's argument.
-author: Sprayguard contributors
+author: The Sprayguard maintainers (!UNKNOWN)
 options:
   step: {description: Which one., type: str, required: true, choices: [check, rewrite, prove, restart, finish]}
   stage: {description: The stage's place in the plan., type: int, default: 0}

@@ -1,4 +1,5 @@
 #!/usr/bin/python
+# GNU General Public License v3.0+ (see LICENSE)
 from __future__ import annotations
 
 DOCUMENTATION = """
@@ -19,7 +20,7 @@ options:
   minted: {description: Ids known to be Kubespray's., type: list, elements: str, default: []}
 attributes:
   check_mode: {description: Reports what it would delete., support: full}
-author: The Sprayguard maintainers
+author: The Sprayguard maintainers (!UNKNOWN)
 """
 
 EXAMPLES = """

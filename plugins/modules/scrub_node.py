@@ -1,4 +1,5 @@
 #!/usr/bin/python
+# GNU General Public License v3.0+ (see LICENSE)
 from __future__ import annotations
 
 DOCUMENTATION = """
@@ -18,7 +19,7 @@ options:
     required: true
 attributes:
   check_mode: {description: Reports what it would change., support: full}
-author: The Sprayguard maintainers
+author: The Sprayguard maintainers (!UNKNOWN)
 """
 
 EXAMPLES = """

@@ -1,3 +1,4 @@
+# GNU General Public License v3.0+ (see LICENSE)
 from __future__ import annotations
 
 DOCUMENTATION = r"""
@@ -6,7 +7,7 @@ short_description: Set the owners of many files, and take permissions away, in o
 description:
   - Internal to the role C(sprayguard.core.hardening_nodes).
   - Skips a path that does not exist. Never adds a permission, and follows no link below a path.
-author: Sprayguard contributors
+author: The Sprayguard maintainers (!UNKNOWN)
 options:
   rules:
     description: What to change.

@@ -1,3 +1,4 @@
+# GNU General Public License v3.0+ (see LICENSE)
 """Documentation of the action tmp_audit_release."""
 
 DOCUMENTATION = """
@@ -6,7 +7,7 @@ short_description: End Mitogen's interpreters on a host
 description:
   - A part of the role tmp_audit. It is C(meta=reset_connection) for Mitogen alone, and honours C(delegate_to).
   - The Python Kubernetes client inside an interpreter keeps using its temp files until the interpreter ends.
-author: Sprayguard contributors
+author: The Sprayguard maintainers (!UNKNOWN)
 """
 
 EXAMPLES = """

@@ -1,3 +1,4 @@
+# GNU General Public License v3.0+ (see LICENSE)
 """Documentation of the action tmp_audit_report."""
 
 DOCUMENTATION = """
@@ -6,7 +7,7 @@ short_description: Judge the hosts' scans and write audit.json
 description:
   - A part of the role tmp_audit. Runs on the controller, and reads the scans that the role registered.
   - Prints a summary. Fails if a host could not be scanned, or as O(fail_on) says.
-author: Sprayguard contributors
+author: The Sprayguard maintainers (!UNKNOWN)
 options:
   fail_on:
     description: Which remaining findings fail the task.

@@ -1,3 +1,4 @@
+# GNU General Public License v3.0+ (see LICENSE)
 """Search one host for stray credentials."""
 
 from __future__ import annotations
@@ -9,7 +10,7 @@ description:
   - A part of the role tmp_audit, which is the public interface. Returns fingerprints and certificates, never a secret.
   - The action of the same name takes only O(remove) and O(controller). It fills in the other options from the
     variables of the scanned host, also if that is a delegate, and returns a failure as data for the report.
-author: Sprayguard contributors
+author: The Sprayguard maintainers (!UNKNOWN)
 attributes:
   check_mode: {description: Says what it would remove., support: full}
 options:

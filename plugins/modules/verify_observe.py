@@ -1,4 +1,5 @@
 #!/usr/bin/python
+# GNU General Public License v3.0+ (see LICENSE)
 from __future__ import annotations
 
 DOCUMENTATION = r"""
@@ -8,7 +9,7 @@ description:
   - Internal to the role C(sprayguard.core.verify). Changes nothing, judges nothing and returns no secret.
   - The action of the same name fills in the options from the variables of the observed host, which may be a delegate.
     It reports a host that does not answer as an observation, so that the others still get judged.
-author: The Sprayguard authors
+author: The Sprayguard maintainers (!UNKNOWN)
 options:
   config_dir: {description: Kubespray's C(kube_config_dir)., type: path, required: true}
   cert_dir: {description: Kubespray's C(kube_cert_dir)., type: path, required: true}

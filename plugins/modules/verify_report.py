@@ -1,4 +1,5 @@
 #!/usr/bin/python
+# GNU General Public License v3.0+ (see LICENSE)
 from __future__ import annotations
 
 DOCUMENTATION = r"""
@@ -8,7 +9,7 @@ description:
   - Internal to the role C(sprayguard.core.verify). Runs on the controller, on what C(verify_observe) saw.
   - While a fault may still pass and time is left, it pauses and asks for another look. Otherwise it prints the
     table, writes the report, and fails on a failure or an unknown.
-author: The Sprayguard authors
+author: The Sprayguard maintainers (!UNKNOWN)
 options:
   plan: {description: The result of the filter C(verify_plan)., type: dict, required: true}
   path: {description: Where to write the JSON report., type: path, required: true}

@@ -57,14 +57,15 @@ class HostAction(Action):
 
     @cached_property
     def host(self) -> HostView:
-        host = HostView(self._task, self.name)
-        # Ansible renders a delegate's address with the name of the host that delegates.
-        if "ansible_host" in host.raw and self._connection.transport == "ssh":
-            self._connection.set_option("host", host["ansible_host"])
-        return host
+        return HostView(self._task, self.name)
+
+    def _aim(self) -> None:
+        """Ansible renders a delegate's address with the name of the host that delegates."""
+        if "ansible_host" in self.host.raw and self._connection.transport == "ssh":
+            self._connection.set_option("host", self.host["ansible_host"])
 
     def shell(self, script: str, *, as_root: bool = True) -> str:
-        assert self.host
+        self._aim()
         try:
             answer = self._low_level_execute_command(script, sudoable=as_root)
         except AnsibleError as error:
@@ -76,7 +77,7 @@ class HostAction(Action):
         return str(answer["stdout"])
 
     def module(self, name: str, options: Mapping[str, Any]) -> dict[str, Any]:
-        assert self.host
+        self._aim()
         result: dict[str, Any] = self._execute_module(
             f"sprayguard.core.{name}", dict(options), task_vars=self.variables
         )

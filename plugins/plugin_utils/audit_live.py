@@ -10,8 +10,10 @@ from typing import Any
 
 from ansible_collections.sprayguard.core.plugins.module_utils import audit_content, public_key
 from ansible_collections.sprayguard.core.plugins.module_utils.fingerprint import fingerprint
-from cryptography import x509
-from cryptography.exceptions import InvalidSignature, UnsupportedAlgorithm
+
+with contextlib.suppress(ImportError):  # ansible-core needs it, but ansible-test loads plugins without
+    from cryptography import x509
+    from cryptography.exceptions import InvalidSignature, UnsupportedAlgorithm
 
 
 class Cluster:
@@ -28,7 +30,7 @@ class Cluster:
         self.tokens = {token for answer in answers for token in answer} if answers else None
         self.issued: set[str] = set()  # fingerprints of valid certificates from the cluster's CAs, and of their keys
         self.certified: set[str] = set()  # fingerprints of keys whose certificate was found
-        for der, certificate in _load(item for _, scan in scans for item in scan.get("certificates", ())).items():
+        for der, certificate in _load(item for __, scan in scans for item in scan.get("certificates", ())).items():
             key = fingerprint(public_key.of_certificate(der) or der)
             self.certified.add(key)
             if self._accepts(certificate):
@@ -38,7 +40,7 @@ class Cluster:
         if finding["kind"] == audit_content.ETCD_SNAPSHOT:
             return True if set(finding["certificates"]) & set(map(fingerprint, self.authorities)) else None
         verdicts = [(self._judge(secret["type"], secret["fingerprint"]), secret) for secret in finding["secrets"]]
-        if any(verdict for verdict, _ in verdicts):
+        if any(verdict for verdict, __ in verdicts):
             return True
         if finding["kind"] == "loose_mode" and not verdicts:
             return None  # such as a cloud's password

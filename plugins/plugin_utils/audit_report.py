@@ -47,7 +47,7 @@ def build(
         "findings": findings,
         "retained": retained,
         "hosts": hosts,
-        "hosts_left_out": sorted(set(groups.get("all", ())) - {host for host, _ in scans}),
+        "hosts_left_out": sorted(set(groups.get("all", ())) - {host for host, __ in scans}),
     }
 
 

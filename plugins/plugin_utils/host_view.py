@@ -11,14 +11,17 @@ class HostView:
     """Unlike `hostvars`, this includes the defaults of the play's roles, such as Kubespray's paths."""
 
     def __init__(self, task: Any, host: str) -> None:
-        manager = task.get_variable_manager()
-        self.raw: dict[str, Any] = manager.get_vars(
-            play=task.get_play(), host=manager._inventory.get_host(host), task=task
-        )
-        self._templar = Templar(loader=task.get_loader(), variables=self.raw)
+        self._manager = task.get_variable_manager()
+        self._host = self._manager._inventory.get_host(host)
+        self.raw: dict[str, Any] = self._manager.get_vars(play=task.get_play(), host=self._host, task=task)
+        self.templar = Templar(loader=task.get_loader(), variables=self.raw)
+
+    def inventory_names(self) -> set[str]:
+        """The variables that the host has without any play or role."""
+        return set(self._manager.get_vars(host=self._host, include_hostvars=False))
 
     def __getitem__(self, name: str) -> Any:
-        return self._templar.template("{{ " + name + " }}")
+        return self.templar.template("{{ " + name + " }}")
 
     def get(self, name: str, default: Any) -> Any:
         return self[name] if name in self.raw else default
@@ -27,5 +30,5 @@ class HostView:
         """One entry of a mapping, or "". The others may need facts that have not been gathered yet."""
         mapping = self.raw.get(name) or {}
         if isinstance(mapping, str):
-            mapping = self._templar.template(mapping, fail_on_undefined=False)
-        return str(self._templar.template(mapping.get(key, ""))) if isinstance(mapping, dict) else ""
+            mapping = self.templar.template(mapping, fail_on_undefined=False)
+        return str(self.templar.template(mapping.get(key, ""))) if isinstance(mapping, dict) else ""

@@ -166,7 +166,9 @@ def _warnings(layout: Layout) -> Iterator[str]:
                 )
                 continue
             # Ansible stops at the first of these that exists.
-            first = next(path for end in ("", *VARS_SUFFIXES) if (path := entry.with_name(name + end)) in entries)
+            first = next(
+                (path for end in ("", *VARS_SUFFIXES) if (path := entry.with_name(name + end)) in entries), entry
+            )
             if first != entry:
                 yield f"{entry} is never loaded, because Ansible takes {first} instead. Merge the two."
     if layout.artifacts:

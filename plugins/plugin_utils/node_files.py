@@ -39,6 +39,6 @@ def read_answer(
     if answers.keys() != paths.keys():
         raise ValueError("its shell gave an incomplete answer")
     present = [key for key in folders if answers.pop(key, ("absent", ""))[0] == "folder"]
-    if unreadable := [paths[key] for key, (state, _) in answers.items() if state not in ("file", "absent")]:
+    if unreadable := [paths[key] for key, (state, __) in answers.items() if state not in ("file", "absent")]:
         raise ValueError(f"cannot read {', '.join(unreadable)}")
     return {key: base64.b64decode(text) for key, (state, text) in answers.items() if state == "file"}, present

@@ -81,7 +81,7 @@ def parse_encryption(content: bytes) -> Encryption:
         }
     except (yaml.YAMLError, LookupError, TypeError, ValueError, AttributeError):
         raise ValueError("cannot be parsed as an encryption configuration") from None
-    if any(kind not in KEY_LENGTHS for kind, _ in providers):
+    if any(kind not in KEY_LENGTHS for kind, __ in providers):
         raise ValueError("uses a provider, such as kms, that Kubespray would drop")
     if len(keys) > 1:
         raise ValueError(f"holds {len(keys)} keys, of which Kubespray would keep one")

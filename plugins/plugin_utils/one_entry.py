@@ -15,7 +15,7 @@ def narrow(tree: nodes.Template) -> nodes.Template:
     if not uses or any(map(tree.find, MAY_REBIND)):
         return tree
     reads = [(node.node, node.attr) for node in tree.find_all(nodes.Getattr) if any(node.node is use for use in uses)]
-    if len(reads) == len(uses) and not any(hasattr(dict, entry) for _, entry in reads):
+    if len(reads) == len(uses) and not any(hasattr(dict, entry) for __, entry in reads):
         for name, entry in reads:
             name.name = PREFIX + entry  # type: ignore[attr-defined]
     return tree

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 import math
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
@@ -9,8 +10,10 @@ from posixpath import basename
 from typing import Any
 
 from ansible_collections.sprayguard.core.plugins.plugin_utils.verdict import RefusalError
-from cryptography import x509
-from cryptography.exceptions import InvalidSignature
+
+with contextlib.suppress(ImportError):  # ansible-core needs it, but ansible-test loads plugins without
+    from cryptography import x509
+    from cryptography.exceptions import InvalidSignature
 
 DAY = 86400
 CONTROLLER = "localhost"

@@ -68,7 +68,7 @@ def evaluate(name: str, variables: Mapping[str, Any], loader: Any, *, is_extra: 
 
 def _split_term(term: str) -> tuple[str, str]:
     """Split the lookup's argument into its path, which may hold spaces, and its parameters."""
-    head, _, rest = term.partition(" ")
+    head, __, rest = term.partition(" ")
     path = " ".join(filter(None, (head, parse_kv(rest).get("_raw_params"))))
     return path, term[len(path) :]
 

@@ -41,9 +41,11 @@ def hardened_settings():
 
 
 def megabytes(pid):
-    """Of a process and all below it, with shared pages counted once."""
+    """Of a process, all below it, and its forks that keep the operator lock, with shared pages counted once."""
     total, top = 0, psutil.Process(pid)
-    for process in (top, *top.children(recursive=True)):
+    command = top.cmdline()
+    forks = [other for other in psutil.process_iter(["cmdline"]) if command and other.info["cmdline"] == command]
+    for process in {top, *top.children(recursive=True), *forks}:
         with contextlib.suppress(psutil.Error):
             total += process.memory_full_info().pss
     return total / 2**20

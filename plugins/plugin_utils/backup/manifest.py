@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 import re
 import time
 from collections.abc import Mapping, Sequence
@@ -10,8 +11,10 @@ from typing import Any
 from ansible_collections.sprayguard.core.plugins.module_utils.fingerprint import fingerprint
 from ansible_collections.sprayguard.core.plugins.plugin_utils.survey import Survey
 from ansible_collections.sprayguard.core.plugins.plugin_utils.verdict import RefusalError
-from cryptography import x509
-from cryptography.hazmat.primitives import serialization
+
+with contextlib.suppress(ImportError):  # ansible-core needs it, but ansible-test loads plugins without
+    from cryptography import x509
+    from cryptography.hazmat.primitives import serialization
 
 # The public keys that make a cluster this one and no other
 IDENTITY = {"ca": "CA", "etcd_ca": "etcd CA", "service_accounts": "service account key"}

@@ -54,4 +54,4 @@ def expired(folder: Path, new: Mapping[str, Any], keep: int) -> list[Path]:
         return []
     older = sorted(_intact(folder, new), key=lambda item: str(item[0]["id"]), reverse=True)
     last_good = next((path for label, path in older if not label["problems"]), None) if new["problems"] else None
-    return [path for _, path in older[keep - 1 :] if path != last_good]
+    return [path for __, path in older[keep - 1 :] if path != last_good]

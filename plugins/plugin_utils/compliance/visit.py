@@ -7,6 +7,7 @@ from typing import Any
 
 from ansible.errors import AnsibleError
 from ansible.plugins.action import ActionBase
+from ansible_collections.sprayguard.core.plugins.plugin_utils.actions import failure_text
 
 
 class Visit(ActionBase):
@@ -17,7 +18,7 @@ class Visit(ActionBase):
 
     def run(self, tmp: None = None, task_vars: dict[str, Any] | None = None) -> dict[str, Any]:
         super().run(tmp, task_vars)
-        assert task_vars is not None
+        task_vars = task_vars or {}
         try:
             result = self.visit(task_vars)
         except AnsibleError as error:
@@ -27,6 +28,5 @@ class Visit(ActionBase):
                 self._remove_tmp_path(self._connection._shell.tmpdir, force=True)
             self._connection._shell.tmpdir = None
         if result.get("failed"):
-            last_line = result.get("module_stderr", "").strip().rpartition("\n")[2]
-            result = {"error": " ".join([result.get("msg", "").partition("\n")[0], last_line])[:400]}
+            result = {"error": failure_text(result)[:400]}
         return {**result, "changed": False}

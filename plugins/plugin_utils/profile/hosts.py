@@ -8,6 +8,7 @@ from typing import Any
 
 from ansible.errors import AnsibleError
 from ansible.template import Templar
+from ansible_collections.sprayguard.core.plugins.plugin_utils.host_view import HostView
 from ansible_collections.sprayguard.core.plugins.plugin_utils.profile.model import LATE, Host
 
 # Facts are not gathered yet, and a `default` filter or a stale cache would hide that.
@@ -41,23 +42,20 @@ class _Rendered(Mapping[str, Any]):
 
 
 def read_host(task: Any, name: str) -> Host:
-    manager = task.get_variable_manager()
-    target = manager._inventory.get_host(name)
-    variables = manager.get_vars(play=task.get_play(), host=target, task=task)
-    given = set(manager.get_vars(host=target, include_hostvars=False))
+    view = HostView(task, name)
+    variables, given = view.raw, view.inventory_names()
     if OUR_ALLOW_LIST in str(variables.get("kubelet_secure_addresses")):  # from an earlier pass in the same run
         given.discard("kubelet_secure_addresses")
-    templar = Templar(loader=task.get_loader(), variables=variables)
 
     def render(variable: str) -> Any:
-        return _plain(variables[variable], templar)
+        return _plain(variables[variable], view.templar)
 
     return Host(
         name,
         set(variables["group_names"]),
         given=_Rendered(given, render),
         defaults=_Rendered(variables.keys(), render),
-        forced=frozenset(manager.extra_vars),
+        forced=frozenset(task.get_variable_manager().extra_vars),
     )
 
 

@@ -41,7 +41,7 @@ def exempt_namespaces(profile: Profile, host: Host) -> list[str]:
     laxer = LEVELS[: LEVELS.index(level) if level in LEVELS else 1]
     names = ["kube-system"]
     for addon in profile.addons:
-        switch, _, value = addon.switch.partition("=")
+        switch, __, value = addon.switch.partition("=")
         if addon.level in laxer and (host.get(switch) == value if value else host.is_on(switch)):
             names.append(host.get(addon.variable, addon.namespace))
     return list(dict.fromkeys(names))

@@ -72,7 +72,7 @@ def _anonymous(profile: Profile, host: Host) -> Iterator[str]:
                 f"{name} is off, so the API server's own health probes would get 401 and it would be restarted "
                 "forever. Remove that setting: the profile limits anonymous access to what is needed."
             )
-    needed = next(control.value["conditions"] for control in profile.controls if control.setting == ANONYMOUS)
+    (needed,) = (control.value["conditions"] for control in profile.controls if control.setting == ANONYMOUS)
     if config.get("conditions") and (missing := [c["path"] for c in needed if c not in config["conditions"]]):
         yield f"{ANONYMOUS} lacks {', '.join(missing)}, which health probes and joining nodes need. Add them."
     if host.is_on(AUTHENTICATION_FILE):

@@ -2,12 +2,15 @@
 
 from __future__ import annotations
 
+import contextlib
 import math
 from collections.abc import Iterator, Mapping
 from typing import Any
 
 from ansible_collections.sprayguard.core.plugins.plugin_utils.verify.model import Cluster, Host, Row, Status
-from cryptography import x509
+
+with contextlib.suppress(ImportError):  # ansible-core needs it, but ansible-test loads plugins without
+    from cryptography import x509
 
 DAY = 86400
 _CLOCK_SKEW = 600

@@ -25,7 +25,7 @@ _STAND_INS = {"apiserver_sans": [], "ssl_ca_dirs": [], "etcd_events_access_addre
 def inventory_flags(loader: Any, variables: Mapping[str, Any]) -> dict[str, Any]:
     """`args` and `patched`, by component. Renders only the components' part of the template, which has no secret."""
     defaults = role_variables(loader, ROLE)
-    _, start, rest = template_text(ROLE, TEMPLATE).partition("\napiServer:\n")
+    __, start, rest = template_text(ROLE, TEMPLATE).partition("\napiServer:\n")
     templar = Templar(loader, {**defaults, **variables, **_STAND_INS})
     text = templar.template(start + rest.partition("\n---\n")[0], convert_data=False, escape_backslashes=False)
     patches = templar.template("{{ kubeadm_patches }}")

@@ -42,19 +42,19 @@ def judge(cluster: Cluster, skip: Collection[str] = ()) -> Results:
 def pause(results: Results, elapsed: float, wait: float) -> float | None:
     """Seconds until the next look, or None if the verdict is due. The pauses grow, so a long wait has few looks."""
     bad = [(name, row) for name, row in results if row.bad]
-    if elapsed >= wait or all(row.lasting for _, row in bad) or any(name == "host" for name, _ in bad):
+    if elapsed >= wait or all(row.lasting for __, row in bad) or any(name == "host" for name, __ in bad):
         return None
     return min(wait - elapsed, max(2, elapsed / 3))
 
 
 def verdict(results: Results) -> str:
-    if any(row.bad for _, row in results):
+    if any(row.bad for __, row in results):
         return "failed"
     return "passed" if any(name == "readyz" and row.status is Status.OK for name, row in results) else "not checked"
 
 
 def summary(results: Results) -> str:
-    counts = Counter(row.status for _, row in results)
+    counts = Counter(row.status for __, row in results)
     return f"Verify: {verdict(results)} ({', '.join(f'{counts[kind]} {kind}' for kind in Status if counts[kind])})"
 
 

@@ -6,6 +6,4 @@
 - name: Approve its serving certificate
   ansible.builtin.include_role:
     name: sprayguard.core.kubelet_certificates
-  when:
-    - kubelet_rotate_server_certificates | bool
-    - not kubelet_csr_approver_enabled | default(false) | bool
+  when: _layout_approves_kubelets

@@ -1,6 +1,8 @@
 ---
 # These need the variables of the role kubespray_defaults.
 _layout_is_control_plane: "{{ 'kube_control_plane' in group_names }}"
+_layout_is_hardened: "{{ hardening_profile | default('none') | lower | trim == 'cis' }}"
+_layout_approves_kubelets: "{{ kubelet_rotate_server_certificates | bool and not kubelet_csr_approver_enabled | default(false) | bool }}"
 _layout_kubeadm_etcd: "{{ etcd_deployment_type == 'kubeadm' }}"
 _layout_is_etcd: "{{ _layout_is_control_plane if _layout_kubeadm_etcd else 'etcd' in group_names }}"
 _layout_control_planes: "{{ groups.kube_control_plane | default([]) }}"

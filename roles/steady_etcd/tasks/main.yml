@@ -20,4 +20,4 @@
   ansible.builtin.raw: find /etc/etcd.env /etc/etcd-events.env -perm 0600 -group root -exec chmod 0640 {} + 2>/dev/null; true
   changed_when: false
   ignore_unreachable: true
-  when: "'etcd' in group_names and hardening_profile | default('none') | lower | trim == 'cis'"
+  when: "'etcd' in group_names and _layout_is_hardened"
