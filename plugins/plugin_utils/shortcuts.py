@@ -37,7 +37,10 @@ from jinja2.tests import TESTS
 SERIES = "2.18."
 KUBESPRAYS_FILTERS = ("ansible.utils.ipaddr", "ansible.utils.ipwrap")
 PYTHON = "discovered_interpreter_python"
-LIGHT = {f"ansible.builtin.{name}" for name in ("assert", "debug", "include_role", "include_tasks", "set_fact")}
+LIGHT = {
+    f"ansible.builtin.{name}"
+    for name in ("assert", "debug", "fail", "include_role", "include_tasks", "set_fact", "validate_argument_spec")
+}
 BUDGET = 40  # loop items and reads of hostvars, beyond which a task is worth another core
 NEEDS_WORKER = "{{ lookup('') }}"
 

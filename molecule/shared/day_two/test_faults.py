@@ -99,9 +99,8 @@ def test_an_expired_cluster_is_renewed_after_a_kill(cluster, jobs):
 def test_three_wiped_control_planes_are_restored_after_kills(cluster, jobs):
     restore, values = jobs.backup(), cluster.secret_values()
     print(f"The backup holds {len(values)} Secrets.")
-    planes = list(cluster.control_planes)
-    for action in ("remove", "add"):
-        for name in planes:
+    for name in list(cluster.control_planes):
+        for action in ("remove", "add"):
             cluster.machine(action, name)
     shutil.rmtree(cluster.credentials, ignore_errors=True)
     started = time.monotonic()

@@ -2,13 +2,14 @@
 # Kubespray's cluster.yml up to kubeadm, which would make a new cluster. Included, so that other hosts skip it at once.
 - name: Prepare the system, the container engine and the downloads
   ansible.builtin.include_role:
-    name: kubernetes_sigs.kubespray.{{ _restore_role.role }}
+    name: "{{ _restore_role.role }}"
+  collections: [kubernetes_sigs.kubespray]  # noqa: fqcn[keyword] a full name cannot hold a dash
   loop:
-    - {role: kubernetes.preinstall, wanted: true}
+    - {role: kubernetes/preinstall, wanted: true}
     - {role: container-engine, wanted: "{{ deploy_container_engine }}"}
     - {role: download, wanted: "{{ not skip_downloads }}"}
-    - {role: kubernetes.node, wanted: "{{ _layout_is_control_plane }}"}
-    - {role: network_plugin.cni, wanted: "{{ _layout_is_control_plane and kube_network_plugin != 'none' }}"}
+    - {role: kubernetes/node, wanted: "{{ _layout_is_control_plane }}"}
+    - {role: network_plugin/cni, wanted: "{{ _layout_is_control_plane and kube_network_plugin != 'none' }}"}
     - {role: etcdctl_etcdutl, wanted: "{{ _layout_is_etcd }}"}
   loop_control:
     loop_var: _restore_role
