@@ -7,7 +7,7 @@ ROUNDS ?= 1
 export PATH := $(CURDIR)/.venv/bin:$(PATH)
 export LC_ALL ?= C.UTF-8
 
-.PHONY: setup kubespray deployable lab lab-down test lint sanity e2e e2e-vms e2e-lifecycle e2e-harden e2e-faults bench
+.PHONY: setup kubespray deployable lab lab-down test lint sanity e2e e2e-vms e2e-lifecycle e2e-harden e2e-faults e2e-install bench
 .NOTPARALLEL:
 
 setup: .venv/.installed kubespray
@@ -63,7 +63,7 @@ e2e: deployable
 e2e-vms: deployable
 	.venv/bin/molecule test --scenario-name multi-master
 
-# These three start from empty nodes, and leave the lab up if they fail.
+# These start from empty nodes, and leave the lab up if they fail.
 e2e-lifecycle: deployable lab-down lab
 	lab/run pytest --exitfirst --verbose --durations=0 molecule/shared/lifecycle
 	lab/ctl down
@@ -75,6 +75,11 @@ e2e-harden: deployable lab-down
 
 e2e-faults: deployable lab-down lab
 	lab/run pytest --exitfirst --verbose --durations=0 -rP molecule/shared/day_two/test_faults.py
+	lab/ctl down
+
+e2e-install: deployable lab-down
+	lab/ctl up
+	lab/run pytest --verbose molecule/shared/install
 	lab/ctl down
 
 bench: deployable

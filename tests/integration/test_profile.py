@@ -5,6 +5,7 @@ import shutil
 
 import pytest
 import yaml
+from ansible_collections.sprayguard.core.plugins.module_utils.etcd_drop_in import DropIn
 
 from tests.support.controller import LOCAL
 from tests.support.controls_page import PROFILE
@@ -68,3 +69,23 @@ def test_harden_refuses_before_it_looks_at_a_node(controller, variables, args, w
     assert run.code != 0
     assert words in run.output
     assert "PLAY [Plan the changes]" not in run.output
+
+
+@pytest.mark.parametrize("obstacle", ["", "has etcd", "closed folder", "Flatcar"])
+def test_only_a_new_member_that_can_run_as_etcd_starts_so(controller, obstacle):
+    root = controller.folder / "it's root"
+    (root / "var/lib").mkdir(parents=True)
+    (root / "var").chmod(0o700 if obstacle == "closed folder" else 0o755)
+    controller.write("it's root/etc/os-release", f"NAME={obstacle}")
+    if obstacle == "has etcd":
+        controller.write("it's root/etc/systemd/system/etcd.service", "")
+    options = {
+        "script": "echo '%s' $1\n",
+        "data_dir": f"{root}/var/lib/etcd",
+        "bin_dir": f"{root}/bin",
+        "root": str(root),
+    }
+    task = {"sprayguard.core.etcd_first_start": options}
+    run = controller.run([{"hosts": "localhost", "gather_facts": False, "tasks": [task]}])
+    written = {str(path): path.read_text() for path in root.glob("etc/systemd/system/etcd.service.d/*")}
+    assert (run.code, written) == (0, {} if obstacle else DropIn(str(root), "etcd").files(options["script"]))

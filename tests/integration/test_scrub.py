@@ -8,6 +8,7 @@ import yaml
 
 from tests.support.apiserver import ApiServer
 from tests.support.controller import Controller
+from tests.support.keyed_nodes import Cluster
 from tests.support.kubeadm import Nodes, create_token, secret_names, upload_certs, write_init_config
 from tests.support.network import free_port
 from tests.support.paths import KUBESPRAY, ROOT
@@ -170,3 +171,11 @@ def test_cleanup_after_a_run_that_failed_before_it_wrote_any_join_file(controlle
     run = controller.run(SCRUB, "-i", hosts)
     assert run.output.count("made by a task of Kubespray's") == 2
     assert len(secret_names(api)) == 2
+
+
+@pytest.mark.kubespray
+def test_a_new_control_plane_needs_no_python_before_kubespray_installs_it(controller):
+    cluster = Cluster(controller, planes=1)
+    plays = [{"import_playbook": str(ROOT / "playbooks" / name)} for name in ("preflight.yml", "plays/scrub_begin.yml")]
+    run = controller.run(plays, "-i", cluster.save(), "-e", "ansible_python_interpreter=/no/python")
+    assert run.code == 0, run.output
