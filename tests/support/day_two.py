@@ -7,6 +7,7 @@ import re
 import signal
 import subprocess
 import time
+from collections import Counter
 
 import psutil
 import pyrage
@@ -57,7 +58,13 @@ class DayTwo:
             process = subprocess.Popen(
                 ["ansible-playbook", f"playbooks/{name}.yml", *self.settings, *args],
                 cwd=ROOT,
-                env={**os.environ, "PYTHONUNBUFFERED": "1", "KILLED_RUN": log.name},
+                # With skipped hosts shown, a task's name is printed when it begins.
+                env={
+                    **os.environ,
+                    "PYTHONUNBUFFERED": "1",
+                    "ANSIBLE_DISPLAY_SKIPPED_HOSTS": "1",
+                    "KILLED_RUN": log.name,
+                },
                 stdin=subprocess.DEVNULL,
                 stdout=file,
                 stderr=file,
@@ -91,11 +98,11 @@ class DayTwo:
             found = self.cluster.secret_values(via=name)
             assert found == exactly if exactly else self.stored.items() <= found.items(), name
 
-    def key_names(self):
-        """Under which Secrets are stored, as etcd itself has them."""
+    def key_counts(self):
+        """How many Secrets are stored under each key, as etcd itself has them."""
         values = "/usr/local/bin/etcdctl.sh get --prefix /registry/secrets/ --print-value-only"
-        names = f"{values} | grep -aoE 'k8s:enc:[a-z]+:v1:[a-z]+:' | sort -u"
-        return self.cluster.host(self.cluster.etcd[0]).check_output("sh -c %s", names).split()
+        names = f"{values} | grep -aoE 'k8s:enc:[a-z]+:v1:[a-z]+:'"
+        return Counter(self.cluster.host(self.cluster.etcd[0]).check_output("sh -c %s", names).split())
 
     def served(self):
         """The serial number and the end of the certificate that each API server and etcd member presents."""

@@ -21,7 +21,7 @@ def test_a_rotation_loses_nothing_and_ends_as_kubespray_keeps_it(cluster, jobs, 
     assert key != before["key"]
     assert len(leaked(run.output, {before["key"], *cluster.secrets()})) == 0
     assert (cluster.credentials / "kube_encrypt_token.creds").read_text().strip() == key
-    assert jobs.key_names() == ["k8s:enc:secretbox:v1:key:"]
+    assert list(jobs.key_counts()) == ["k8s:enc:secretbox:v1:key:"]
     jobs.assert_all_stored()
 
 

@@ -23,6 +23,12 @@ def wait_for_journal(cluster, name):
     assert cluster.host(name).run("timeout 60 sh -c %s", f"until [ -e {journal} ]; do sleep 0.1; done").rc == 0
 
 
+def assert_both_keys_in_use(jobs):
+    """More than the client's own writes are under the new key, so the rewrite is half done."""
+    counts = jobs.key_counts()
+    assert min(counts.get(f"k8s:enc:secretbox:v1:{name}:", 0) for name in ("key", "next")) > 300
+
+
 @pytest.fixture(scope="module", autouse=True)
 def seeded(jobs):
     jobs.seed(1000)
@@ -47,7 +53,7 @@ def test_a_rotation_outlives_a_kill_in_every_stage(cluster, jobs):
 
         shutil.rmtree(cluster.credentials)  # as on another controller
         with jobs.running(ROTATE, until="TASK .*Rewrite every encrypted resource"):
-            time.sleep(8)
+            eventually(lambda: assert_both_keys_in_use(jobs))
         with jobs.running(ROTATE, until=restarting_second(3)):
             wait_for_journal(cluster, "cp2")
         with jobs.running(ROTATE, until=restarting_second(4)) as run:
@@ -62,7 +68,7 @@ def test_a_rotation_outlives_a_kill_in_every_stage(cluster, jobs):
         jobs.succeed(ROTATE)
     assert client.silent_rounds == 0
     assert old not in {cluster.encryption_key(name) for name in cluster.control_planes}
-    assert jobs.key_names() == ["k8s:enc:secretbox:v1:key:"]
+    assert list(jobs.key_counts()) == ["k8s:enc:secretbox:v1:key:"]
     jobs.assert_all_stored()
     jobs.assert_nothing_left()
 
