@@ -1,6 +1,8 @@
 PYTHON ?= python3
 # A git URL or path to take Kubespray from where GitHub is out of reach
 KUBESPRAY_SOURCE ?=
+# The strategy of `make e2e`; sprayguard.core.fast is fast mode
+export STRATEGY ?= linear
 # How often `make bench` repeats
 ROUNDS ?= 1
 

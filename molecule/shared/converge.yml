@@ -5,7 +5,12 @@
   vars:
     logs: "{{ checkout }}/.cache/e2e"
     # As talkative as an operator makes it, so that the tests can search the output for secrets.
-    settings: [-u, ANSIBLE_CONFIG, -u, ANSIBLE_FORCE_COLOR, ANSIBLE_DISPLAY_SKIPPED_HOSTS=true, "ANSIBLE_LOG_PATH={{ logs }}/deploy.log"]
+    settings:
+      - --unset=ANSIBLE_CONFIG
+      - --unset=ANSIBLE_FORCE_COLOR
+      - ANSIBLE_DISPLAY_SKIPPED_HOSTS=true
+      - ANSIBLE_LOG_PATH={{ logs }}/deploy.log
+      - ANSIBLE_STRATEGY={{ lookup('ansible.builtin.env', 'STRATEGY') or 'linear' }}
     deploy: [ansible-playbook, playbooks/cluster.yml, -i, inventory/, -v, --diff, -e, "@molecule/shared/vars/e2e.yml"]
   tasks:
     - name: Make an empty folder for the logs

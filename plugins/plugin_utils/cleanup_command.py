@@ -83,11 +83,7 @@ def cleanup_command(
 
 
 def playbook_name(name: str) -> str:
-    """One of our playbooks, named in the way that this run's was."""
-    given = [str(argument) for argument in context.CLIARGS.get("args") or ()]
     playbook = Path(__file__).resolve().parents[2] / "playbooks" / f"{name}.yml"
-    if any(argument.startswith("sprayguard.core.") for argument in given):
-        return f"sprayguard.core.{name}"
     return str(playbook.relative_to(Path.cwd()) if playbook.is_relative_to(Path.cwd()) else playbook)
 
 

@@ -19,7 +19,10 @@ Set them in the inventory, beside Kubespray's own. Two more choose what runs: [`
 
 def specs():
     paths = sorted(ROOT.glob("roles/*/meta/argument_specs.yml"))
-    return {path.parts[-3]: yaml.safe_load(path.read_text())["argument_specs"]["main"] for path in paths}
+    return {
+        path.parts[-3]: yaml.safe_load(path.read_text())["argument_specs"].get("main", {"options": {}})
+        for path in paths
+    }
 
 
 def row(name, option):
