@@ -121,13 +121,8 @@ class _Facts(dict[str, Any]):
 
 def _prepare_facts_once() -> None:
     """Ansible copies a host's facts four times for each task, and for each use of `hostvars`."""
-    wrap, namespace, clean, store = (
-        manager.wrap_var,
-        manager.namespace_facts,
-        manager.clean_facts,
-        FactCache.__setitem__,
-    )
-    add = manager.VariableManager.set_host_facts
+    wrap, namespace, clean = manager.wrap_var, manager.namespace_facts, manager.clean_facts
+    store, add = FactCache.__setitem__, manager.VariableManager.set_host_facts
     prepared: dict[str, _Facts] = {}
 
     def get(cache: Any, host: str, default: Any = None) -> Any:
@@ -204,13 +199,12 @@ def _spare_workers() -> None:
 
     def queue_task(self: Any, host: Any, task: Any, task_vars: dict[str, Any], play_context: Any) -> None:
         outcome, trial.budget = None, BUDGET
+        given = self, host, task, task_vars, play_context
         with contextlib.suppress(_NeedsWorker, Exception):  # the worker meets the same fault, and reports it
-            outcome = _skipped(self, host, task, task_vars, play_context) or _light(
-                self, host, task, task_vars, play_context
-            )
+            outcome = _skipped(*given) or _light(*given)
         trial.budget = None
         if not outcome:
-            queue(self, host, task, task_vars, play_context)
+            queue(*given)
             return
         queued = {"host": host, "task": task, "task_vars": task_vars, "play_context": play_context}
         self._queued_task_cache[host.name, task._uuid] = queued
@@ -252,5 +246,6 @@ def _light(strategy: Any, host: Any, task: Any, task_vars: dict[str, Any], play_
     task, events = task.copy(exclude_tasks=True), []
     listener = SimpleNamespace(send_callback=lambda *event: events.append(pickle.loads(pickle.dumps(event))))
     shared = strategy._loader, plugin_loader, listener, strategy._variable_manager
-    result = TaskExecutor(host, task, dict(task_vars), play_context.copy(), None, *shared).run()
+    variables = {**task_vars, "vars": NEEDS_WORKER}  # through `vars`, a template could change the originals
+    result = TaskExecutor(host, task, variables, play_context.copy(), None, *shared).run()
     return pickle.loads(pickle.dumps(TaskResult(host.name, task._uuid, result, task.dump_attrs()))), events

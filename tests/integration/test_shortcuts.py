@@ -69,6 +69,8 @@ def plays(counter):
         {"set_fact": {"given": "{{ own }}"}, "delegate_to": "b", "delegate_facts": True, "run_once": True},
         {"set_fact": {"hidden": "1"}, "no_log": True},
         {"debug": {"msg": "{{ none_ran }} {{ sum }} {{ given | default('') }} {{ item | default('gone') }}"}},
+        {"debug": {"msg": "{{ vars.own.append(1) }} {{ own.append(2) }}"}},
+        show("own"),
         {"import_role": {"name": "own_filter"}},
         {"command": "true", "notify": "handler"},
     ]
