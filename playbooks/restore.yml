@@ -26,6 +26,10 @@
 - name: Put the backup in place
   ansible.builtin.import_playbook: plays/restore.yml
 
+- name: Store the backup's keys on the controller
+  ansible.builtin.import_playbook: plays/credentials.yml
+  when: not ansible_check_mode
+
 - name: Finish the hardening profile
   ansible.builtin.import_playbook: plays/profile_nodes.yml
   when: not ansible_check_mode

@@ -6,6 +6,11 @@ from tests.support.cluster import Cluster
 from tests.support.day_two import DayTwo
 
 
+def pytest_collection_modifyitems(items):
+    """Molecule sorts the files by name. The day-two jobs replace the keys that the other tests seek."""
+    items.sort(key=lambda item: item.path.parent.name == "day_two")
+
+
 @pytest.fixture(scope="session")
 def cluster():
     return Cluster()

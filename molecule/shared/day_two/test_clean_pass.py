@@ -1,4 +1,4 @@
-"""One pass of each day-two job, in order. It comes after the other tests, since it replaces the keys that they seek."""
+"""One pass of each day-two job, in order."""
 
 import pytest
 
@@ -20,7 +20,8 @@ def test_a_rotation_loses_nothing_and_ends_as_kubespray_keeps_it(cluster, jobs, 
     (key,) = {cluster.encryption_key(name) for name in cluster.control_planes}
     assert key != before["key"]
     assert len(leaked(run.output, {before["key"], *cluster.secrets()})) == 0
-    assert (cluster.credentials / "kube_encrypt_token.creds").read_text().strip() == key
+    is_stored = (cluster.credentials / "kube_encrypt_token.creds").read_text().strip() == key
+    assert is_stored
     assert list(jobs.key_counts()) == ["k8s:enc:secretbox:v1:key:"]
     jobs.assert_all_stored()
 
@@ -43,6 +44,8 @@ def test_a_backup_from_before_the_rotation_is_restored(cluster, jobs, before):
     cluster.kubectl("delete", "secret", next(iter(before["values"])))
     jobs.succeed("restore", *before["restore"])
     jobs.assert_all_stored(exactly=before["values"])
+    is_stored = (cluster.credentials / "kube_encrypt_token.creds").read_text().strip() == before["key"]
+    assert is_stored
     cluster.put_secret("afterwards", "new")
     assert int(cluster.get("secret", "afterwards")["metadata"]["resourceVersion"]) > revision + 10**9
     for name in cluster.etcd:

@@ -15,6 +15,7 @@
     - name: Check the keys against the inventory, unless a rotation is under way
       ansible.builtin.include_role:
         name: sprayguard.core.key_guard
+        tasks_from: check  # a pinned old key would hide its file from the play that stores the new one
       when: _rotate_encryption_key_surveys.results | selectattr('survey.files.record', 'defined') | length == 0
 
     - name: Work out the stages that are left
