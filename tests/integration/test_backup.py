@@ -7,13 +7,15 @@ from pathlib import Path
 
 import pyrage
 import pytest
+import yaml
 from ansible_collections.sprayguard.core.plugins.module_utils import etcd_snapshot
+from ansible_collections.sprayguard.core.plugins.plugin_utils.backup import age, archive
 
 from tests.support import pki
 from tests.support.controller import Controller
 from tests.support.etcd_cluster import EtcdCluster
 from tests.support.keyed_nodes import Cluster, new_token
-from tests.support.paths import TOOLS
+from tests.support.paths import ROOT, TOOLS
 
 pytestmark = pytest.mark.kubespray
 KEY, TOKEN = pyrage.x25519.Identity.generate(), new_token()
@@ -94,6 +96,21 @@ def test_no_backup_is_made_without_a_key(site):
     assert (run.code, "backup_recipients is empty" in run.output, site.backups.exists()) == (2, True, False)
 
 
+@pytest.mark.parametrize("name", ["upgrade_cluster", "harden"])
+def test_a_job_that_takes_a_snapshot_first_needs_no_key_of_the_operators(site, name):
+    steps = yaml.safe_load((ROOT / f"playbooks/{name}.yml").read_text())
+    (step,) = (step for step in steps if step["ansible.builtin.import_playbook"] == "plays/backup.yml")
+    plays = [{"import_playbook": str(ROOT / "playbooks/plays/inventory.yml")}]
+    plays += [{"hosts": "w1", "gather_facts": False, "tasks": [{"set_fact": {"_harden_restarts": ["kubelet"]}}]}]
+    plays += [{"hosts": "cp1", "gather_facts": False, "tasks": [{"set_fact": {"_harden_restarts": []}}]}]
+    plays += [{"import_playbook": str(ROOT / "playbooks/plays/backup.yml"), "vars": step["vars"]}]
+    del site.variables["backup_recipients"]
+    run = site.controller.run(plays, "-i", site.save(), "-e", json.dumps(site.internals))
+    assert (run.code, "backup_identity.creds opens this snapshot" in run.output) == (0, True), run.output
+    (path,) = site.backups.glob("*.tar.age")
+    assert name.startswith(archive.check(path, age.identities(site.credentials / "backup_identity.creds"))["reason"])
+
+
 def test_kubeadms_etcd_is_backed_up_and_the_other_jobs_refuse_it_by_name(site, etcd):
     site.variables["etcd_deployment_type"] = "kubeadm"
     (site.node / "ssl/etcd").mkdir()
@@ -108,7 +125,7 @@ def test_kubeadms_etcd_is_backed_up_and_the_other_jobs_refuse_it_by_name(site, e
 @pytest.mark.parametrize("name", ["cluster", "upgrade_cluster", "remove_node", "reset"])
 def test_a_wrapper_refuses_while_a_rotation_is_unfinished(site, name):
     site.controller.write("nodes/cp1/sprayguard/rotation.json", "{}")
-    run = site.run(name, "--limit", "w1", "--tags", "none_at_all", node="w1")
+    run = site.run(name, "--limit", "w1", "--check", node="w1")
     assert run.code == 2
     assert "Finish it with: ansible-playbook playbooks/rotate_encryption_key.yml -i " in run.output
 

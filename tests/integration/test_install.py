@@ -49,7 +49,9 @@ def test_guards_and_mask_are_in_force_without_our_configuration(controller, sett
     run = controller.run(playbook, "-i", cluster.save() / "hosts.yml", "-v", env=settings)
     assert (run.code, token in run.output, '"msg": "<masked sha256:' in run.output) == (0, False, True), run.output
     other = f"kube_encrypt_token={new_token()}"
-    run = controller.run("sprayguard.core.cluster", "-i", cluster.folder / "hosts.yml", "-e", other, env=settings)
+    run = controller.run(
+        "sprayguard.core.cluster", "-i", cluster.folder / "hosts.yml", "-e", other, "--check", env=settings
+    )
     assert (run.code, "kube_encrypt_token" in run.output, "Bootstrap hosts" in run.output) == (2, True, False)
     run = controller.run("sprayguard.core.preflight", "-i", cluster.folder, env=settings)
     assert (run.code, token in run.output, "ANSIBLE_INVENTORY_IGNORE_REGEX" in run.output) == (1, False, True)

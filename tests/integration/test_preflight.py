@@ -10,7 +10,7 @@ import pytest
 import yaml
 
 from tests.support.controller import LOCAL, MITOGEN
-from tests.support.keyed_nodes import CERT, TOKEN, Cluster, new_certificate_key, new_token
+from tests.support.keyed_nodes import CERT, TOKEN, Cluster, encryption_file, new_certificate_key, new_token, provider
 from tests.support.network import free_port
 from tests.support.paths import KUBESPRAY, ROOT
 
@@ -148,3 +148,19 @@ def test_the_shipped_sample_says_what_to_do(controller):
     assert run.code != 0
     assert "make lab" in run.output and "PLAY" not in run.output
     assert controller.run("playbooks/preflight.yml", "--syntax-check").code == 0
+
+
+def test_a_key_that_changes_during_a_run_is_stored_afterwards(controller):
+    """As in rotate_encryption_key.yml"""
+    cluster, old, new = Cluster(controller, planes=1), new_token(), new_token()
+    cluster.install("cp1", old)
+    check = {"include_role": {"name": "sprayguard.core.key_guard", "tasks_from": "check"}}
+    rotate = {
+        "copy": {"content": encryption_file(provider(new)), "dest": "{{ kube_cert_dir }}/secrets_encryption.yaml"}
+    }
+    play = {"hosts": "cp1", "gather_facts": False, "roles": ["kubernetes_sigs.kubespray.kubespray_defaults"]}
+    first, last = (
+        {"import_playbook": str(ROOT / f"playbooks/plays/{name}.yml")} for name in ("inventory", "credentials")
+    )
+    run = controller.run([first, {**play, "tasks": [check, rotate]}, last], "-i", cluster.save())
+    assert (run.code, cluster.cached(TOKEN).strip()) == (0, new), run.output
