@@ -31,7 +31,7 @@ class TooSlow(ScanError):
 def exit_on_signals() -> Iterator[None]:
     """Let `finally` run when the connection drops or the module is told to stop."""
 
-    def leave(number: int, _: object) -> None:
+    def leave(number: int, __: object) -> None:
         raise SystemExit(128 + number)
 
     in_main = threading.current_thread() is threading.main_thread()
