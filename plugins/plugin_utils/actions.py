@@ -59,10 +59,14 @@ class HostAction(Action):
     def host(self) -> HostView:
         return HostView(self._task, self.name)
 
+    @cached_property
+    def _address(self) -> Any:
+        return self.host["ansible_host"]
+
     def _aim(self) -> None:
         """Ansible renders a delegate's address with the name of the host that delegates."""
         if "ansible_host" in self.host.raw and self._connection.transport == "ssh":
-            self._connection.set_option("host", self.host["ansible_host"])
+            self._connection.set_option("host", self._address)
 
     def shell(self, script: str, *, as_root: bool = True) -> str:
         self._aim()

@@ -36,7 +36,8 @@ class TestKubespray:
         ours, theirs = (
             re.findall(r"(?m)^\w+==\S+", (top / "requirements.txt").read_text()) for top in (ROOT, KUBESPRAY)
         )
-        assert sorted(ours) == sorted(theirs) != []
+        assert len(theirs) >= 4
+        assert sorted(ours) == sorted(theirs)
         assert [pin for pin in ours if f"\n{pin} " not in "\n" + (ROOT / "requirements.lock").read_text()] == []
 
     def test_there_are_two_password_lookups_and_we_know_both(self):

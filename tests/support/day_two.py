@@ -112,12 +112,6 @@ class DayTwo:
             self.cluster.host(name).check_output("sh -c %s", look % port) for name in hosts for port in (6443, 2379)
         }
 
-    def state(self):
-        """What --check and a refusal must leave as it is."""
-        files = "find /etc/kubernetes /etc/ssl/etcd -type f -exec sha256sum {} + | sort; ls /var/lib/etcd"
-        look = f"{files}; pgrep -x 'kubelet|kube-apiserver|etcd'"
-        return {name: self.cluster.host(name).check_output("sh -c %s", look) for name in self.cluster.control_planes}
-
     def assert_nothing_left(self):
         look = (
             "ls -d /var/tmp/sprayguard* /var/lib/etcd/sprayguard* /etc/kubernetes/sprayguard/r*.json 2>/dev/null; true"
