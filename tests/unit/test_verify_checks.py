@@ -182,7 +182,8 @@ def test_only_a_fault_that_may_pass_is_waited_for_and_not_for_ever():
     while (pause := report.pause(passing + lasting, elapsed, 3600)) is not None:
         elapsed, looks = elapsed + pause, looks + 1
     assert elapsed == 3600
-    assert looks < 30  # each look is one more level of include_tasks
+    assert looks < 50  # each look is one more level of include_tasks
+    assert max(report.pause(passing, second, 3600) for second in range(60)) == 3  # a deploy ends soon after it settles
 
 
 @pytest.mark.parametrize(

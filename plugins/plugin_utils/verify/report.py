@@ -40,11 +40,14 @@ def judge(cluster: Cluster, skip: Collection[str] = ()) -> Results:
 
 
 def pause(results: Results, elapsed: float, wait: float) -> float | None:
-    """Seconds until the next look, or None if the verdict is due. The pauses grow, so a long wait has few looks."""
+    """Seconds until the next look, or None if the verdict is due.
+
+    Most faults pass within a minute. After that the pauses grow, so a long wait has few looks.
+    """
     bad = [(name, row) for name, row in results if row.bad]
     if elapsed >= wait or all(row.lasting for __, row in bad) or any(name == "host" for name, __ in bad):
         return None
-    return min(wait - elapsed, max(2, elapsed / 3))
+    return min(wait - elapsed, max(3, (elapsed - 60) / 3))
 
 
 def verdict(results: Results) -> str:
