@@ -13,6 +13,7 @@ from ansible_collections.sprayguard.core.plugins.plugin_utils.verdict import Ref
 
 class ActionModule(HostAction):
     _VALID_ARGS = frozenset({"step", "ca"})
+    _supports_check_mode = False
 
     def act(self) -> dict[str, Any]:
         plan, step = self.variables["_renew_certificates_plan"], self.args["step"]

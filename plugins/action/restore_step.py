@@ -16,6 +16,7 @@ from ansible_collections.sprayguard.core.plugins.plugin_utils.verdict import Ref
 
 class ActionModule(HostAction):
     _VALID_ARGS = frozenset({"step"})
+    _supports_check_mode = False
 
     def act(self) -> dict[str, Any]:
         step, plan = self.args["step"], self.variables["_restore_plan"]

@@ -6,7 +6,7 @@ import os
 import re
 from typing import Any, Mapping
 
-from ansible_collections.sprayguard.core.plugins.module_utils.bench_processes import Process
+from ansible_collections.sprayguard.core.plugins.module_utils.processes import Process
 
 BENCHMARK = "cis-1.12"
 TARGETS = ("master", "etcd", "controlplane", "node", "policies")

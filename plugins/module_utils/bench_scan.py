@@ -6,8 +6,8 @@ import os
 from typing import Any, Mapping, Sequence
 
 from ansible_collections.sprayguard.core.plugins.module_utils import bench_config as config
-from ansible_collections.sprayguard.core.plugins.module_utils.bench_processes import Process
 from ansible_collections.sprayguard.core.plugins.module_utils.bench_runner import Scanner, TooSlow
+from ansible_collections.sprayguard.core.plugins.module_utils.processes import Process
 
 TARGETS_OF = {"control_plane": ("master", "controlplane"), "etcd": ("etcd",), "node": ("node",)}
 

@@ -10,8 +10,8 @@ import time
 import uuid
 from typing import Any, Mapping
 
-from ansible_collections.sprayguard.core.plugins.module_utils.bench_processes import Process
 from ansible_collections.sprayguard.core.plugins.module_utils.kubectl import Cause, Kubectl, KubectlError
+from ansible_collections.sprayguard.core.plugins.module_utils.processes import Process
 
 POD_LOGS = "/var/log/pods/kube-system_kube-apiserver-*/kube-apiserver/*.log*"
 WAIT, BATCH_WAIT = 5, 35

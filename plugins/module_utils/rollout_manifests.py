@@ -9,8 +9,8 @@ import subprocess
 import tempfile
 
 from ansible_collections.sprayguard.core.plugins.module_utils.observe_api import own_address
-from ansible_collections.sprayguard.core.plugins.module_utils.observe_host import parse_flags
 from ansible_collections.sprayguard.core.plugins.module_utils.private_file import write_private
+from ansible_collections.sprayguard.core.plugins.module_utils.processes import parse_flags
 from ansible_collections.sprayguard.core.plugins.module_utils.rollout_journal import RolloutError, read
 
 COMPONENTS = ("kube-apiserver", "kube-controller-manager", "kube-scheduler")

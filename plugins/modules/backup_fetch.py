@@ -6,10 +6,11 @@ module: backup_fetch
 short_description: Bring a part of a backup from a host to the controller, encrypted
 description:
   - Internal to the role C(sprayguard.core.backup), whose variables say what belongs to the part.
-  - A failure is part of the result. Supports check mode.
+  - A failure is part of the result.
 author: The Sprayguard maintainers (!UNKNOWN)
 options:
   part: {description: Which one., type: str, required: true, choices: [snapshot, files]}
+extends_documentation_fragment: [sprayguard.core.modes]
 """
 
 EXAMPLES = """

@@ -19,6 +19,7 @@ options:
     description: The host's C(bin_dir), C(config_dir), C(manifest), C(etcd_env) and C(etcd_data_dir).
     type: dict
     required: true
+extends_documentation_fragment: [sprayguard.core.modes]
 """
 
 EXAMPLES = """

@@ -5,10 +5,11 @@ DOCUMENTATION = """
 module: backup_write
 short_description: Join the fetched parts into one encrypted file, read it back, and remove old backups
 description:
-  - Internal to the role C(sprayguard.core.backup), whose variables it reads. Supports check mode.
+  - Internal to the role C(sprayguard.core.backup), whose variables it reads.
 author: The Sprayguard maintainers (!UNKNOWN)
 options:
   settings_only: {description: Whether only to check the folder and the keys., type: bool, required: true}
+extends_documentation_fragment: [sprayguard.core.modes]
 """
 
 EXAMPLES = """

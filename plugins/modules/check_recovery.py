@@ -6,9 +6,10 @@ module: check_recovery
 short_description: Refuse an etcd recovery that cannot finish
 description:
   - Fails if Kubespray would delete etcd's data and then be unable to restore it.
-  - Internal to Sprayguard's roles. Supports check mode.
+  - Internal to Sprayguard's roles.
 author: The Sprayguard maintainers (!UNKNOWN)
 options: {}
+extends_documentation_fragment: [sprayguard.core.modes]
 """
 
 EXAMPLES = """

@@ -17,6 +17,7 @@ options:
   wants_proxy: {description: Whether the inventory deploys kube-proxy., type: bool, required: true}
 attributes:
   check_mode: {description: Runs as usual., support: full}
+extends_documentation_fragment: [sprayguard.core.modes]
 """
 
 EXAMPLES = r"""

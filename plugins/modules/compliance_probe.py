@@ -21,6 +21,7 @@ options:
     type: dict
 attributes:
   check_mode: {description: Creates no Secret., support: full}
+extends_documentation_fragment: [sprayguard.core.modes]
 """
 
 EXAMPLES = r"""
@@ -43,7 +44,7 @@ storage:
 from typing import Any
 
 from ansible.module_utils.basic import AnsibleModule
-from ansible_collections.sprayguard.core.plugins.module_utils import bench_processes, probe_audit_log, probe_ciphertext
+from ansible_collections.sprayguard.core.plugins.module_utils import probe_audit_log, probe_ciphertext, processes
 from ansible_collections.sprayguard.core.plugins.module_utils.bench_runner import exit_on_signals
 from ansible_collections.sprayguard.core.plugins.module_utils.etcdctl import Etcdctl, EtcdError
 from ansible_collections.sprayguard.core.plugins.module_utils.kubectl import Kubectl, KubectlError, find_kubectl
@@ -52,7 +53,7 @@ from ansible_collections.sprayguard.core.plugins.module_utils.probe_ciphertext i
 
 
 def ask_api(options: dict[str, Any], check_mode: bool, result: dict[str, Any]) -> None:
-    server = bench_processes.running().get("kube-apiserver")
+    server = processes.running().get("kube-apiserver")
     if not server:
         raise ProbeError("kube-apiserver is not running")
     address = own_address(server.flags, 6443)

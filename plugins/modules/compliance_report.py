@@ -16,6 +16,7 @@ options:
   folder: {description: Where to write the reports., type: path, required: true}
 attributes:
   check_mode: {description: Runs as usual and writes the reports., support: full}
+extends_documentation_fragment: [sprayguard.core.modes]
 """
 
 EXAMPLES = r"""

@@ -18,6 +18,7 @@ options:
   timeout: {description: Seconds for one run of the scanner., type: int, required: true}
 attributes:
   check_mode: {description: Scans as usual., support: full}
+extends_documentation_fragment: [sprayguard.core.modes]
 """
 
 EXAMPLES = r"""
@@ -43,7 +44,7 @@ import tempfile
 from typing import Any
 
 from ansible.module_utils.basic import AnsibleModule
-from ansible_collections.sprayguard.core.plugins.module_utils import bench_processes, bench_runner, bench_scan
+from ansible_collections.sprayguard.core.plugins.module_utils import bench_runner, bench_scan, processes
 from ansible_collections.sprayguard.core.plugins.module_utils.bench_config import ScanError
 from ansible_collections.sprayguard.core.plugins.module_utils.observe_api import own_address
 
@@ -53,12 +54,12 @@ def scan(options: dict[str, Any]) -> dict[str, Any]:
         raise ScanError("kube-bench needs root; pass -b or set ansible_become")
     if not os.path.exists("/bin/ps"):
         raise ScanError("kube-bench needs /bin/ps; install procps")
-    paths, timeout, processes = options["paths"], options["timeout"], bench_processes.running()
+    paths, timeout, running = options["paths"], options["timeout"], processes.running()
     with bench_runner.unpacked(options["archive"], [tempfile.gettempdir(), "/var/tmp", "/run", "/root"]) as scanner:
-        found = bench_scan.scan(scanner, options["roles"], paths, processes, timeout)
-        if options["policies"] and "kube-apiserver" in processes:
+        found = bench_scan.scan(scanner, options["roles"], paths, running, timeout)
+        if options["policies"] and "kube-apiserver" in running:
             # admin.conf names the first control plane, which may be down.
-            server = own_address(processes["kube-apiserver"].flags, 6443)
+            server = own_address(running["kube-apiserver"].flags, 6443)
             flags = [f"--kubeconfig={paths['config_dir']}/admin.conf", f"--server={server}", "--request-timeout=10s"]
             scanner.use_kubectl(f"{paths['bin_dir']}/kubectl", *flags)
             found["checks"].update(bench_scan.policies(scanner, paths, timeout))

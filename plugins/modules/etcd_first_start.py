@@ -13,6 +13,7 @@ options:
   data_dir: {description: Kubespray's C(etcd_data_dir)., type: path, required: true}
   bin_dir: {description: Kubespray's C(bin_dir)., type: path, required: true}
   root: {description: The folder that holds C(etc) and C(run)., type: path, required: true}
+extends_documentation_fragment: [sprayguard.core.modes]
 """
 
 EXAMPLES = """

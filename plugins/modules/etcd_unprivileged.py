@@ -18,6 +18,7 @@ options:
   timeout: {description: Seconds to wait for etcd to be healthy., type: int, default: 90}
 attributes:
   check_mode: {description: Tells which units it would restart., support: full}
+extends_documentation_fragment: [sprayguard.core.modes]
 """
 
 EXAMPLES = r"""

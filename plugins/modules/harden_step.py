@@ -14,6 +14,7 @@ options:
     default: false
 attributes:
   check_mode: {description: Tells what would change., support: full}
+extends_documentation_fragment: [sprayguard.core.modes]
 """
 
 EXAMPLES = r"""

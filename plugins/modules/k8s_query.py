@@ -105,6 +105,7 @@ attributes:
   check_mode:
     description: Reads as in a normal run.
     support: full
+extends_documentation_fragment: [sprayguard.core.modes]
 """
 
 EXAMPLES = r"""

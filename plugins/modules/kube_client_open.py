@@ -34,6 +34,7 @@ attributes:
   check_mode:
     description: Makes the copy in check mode too, since the tasks need it.
     support: full
+extends_documentation_fragment: [sprayguard.core.modes]
 """
 
 EXAMPLES = r"""

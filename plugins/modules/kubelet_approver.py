@@ -19,6 +19,7 @@ options:
   timeout: {description: Seconds to wait., type: int, default: 180}
 attributes:
   check_mode: {description: Tells what it would install and approve., support: full}
+extends_documentation_fragment: [sprayguard.core.modes]
 """
 
 EXAMPLES = r"""

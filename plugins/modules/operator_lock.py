@@ -11,6 +11,7 @@ author: The Sprayguard maintainers (!UNKNOWN)
 options:
   job: {description: The playbook's name., type: str, required: true}
   abandon: {description: Whether C(reset) goes on although a job is unfinished., type: bool, required: true}
+extends_documentation_fragment: [sprayguard.core.modes]
 """
 
 EXAMPLES = """

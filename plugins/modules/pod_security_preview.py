@@ -5,7 +5,7 @@ DOCUMENTATION = """
 module: pod_security_preview
 short_description: List the workloads that a default Pod Security level would reject
 description:
-  - Changes nothing. Internal to Sprayguard's roles. Supports check mode.
+  - Changes nothing. Internal to Sprayguard's roles.
 author: The Sprayguard maintainers (!UNKNOWN)
 options:
   level: {description: The level to enforce., type: str, required: true, choices: [privileged, baseline, restricted]}
@@ -14,6 +14,7 @@ options:
   kubectl: {description: The program., type: path, required: true}
   kubeconfig: {description: An administrator's kubeconfig., type: path, required: true}
   servers: {description: API servers' URLs. The first to answer is used., type: list, elements: str, required: true}
+extends_documentation_fragment: [sprayguard.core.modes]
 """
 
 EXAMPLES = """

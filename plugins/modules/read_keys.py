@@ -7,9 +7,10 @@ short_description: Read a control plane's keys
 description:
   - Reads the files that Kubespray's variables name for the host, or for the delegate. Needs no Python there.
   - Never fails. An unreachable host or an unreadable file is part of the result. Always set C(no_log).
-  - Internal to Sprayguard's roles. Supports check mode.
+  - Internal to Sprayguard's roles.
 author: The Sprayguard maintainers (!UNKNOWN)
 options: {}
+extends_documentation_fragment: [sprayguard.core.modes]
 """
 
 EXAMPLES = """

@@ -16,6 +16,7 @@ options:
   root: {description: The folder that holds C(etc) and C(run)., type: str, default: ""}
   lock: {description: This run's file in the operator lock., type: str, default: ""}
   timeout: {description: Seconds to wait for the member., type: int, default: 300}
+extends_documentation_fragment: [sprayguard.core.modes.no_check]
 """
 
 EXAMPLES = """

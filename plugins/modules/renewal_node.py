@@ -13,7 +13,7 @@ options:
   copies: {description: Further kubeconfigs to refresh., type: list, elements: path, required: true}
   renewed: {description: The new PEM for each old one that kubeadm does not manage., type: dict, required: true}
   cert_dir: {description: The folder of the PKI., type: path, required: true}
-extends_documentation_fragment: [sprayguard.core.node, sprayguard.core.node.rolling]
+extends_documentation_fragment: [sprayguard.core.modes.no_check, sprayguard.core.node, sprayguard.core.node.rolling]
 """
 
 EXAMPLES = """

@@ -12,6 +12,7 @@ options:
   certificates: {description: The old ones as PEM., type: list, elements: str, required: true}
   signer: {description: The CA's private key., type: path, required: true}
   days: {description: The new period., type: int, required: true}
+extends_documentation_fragment: [sprayguard.core.modes.no_check]
 """
 
 EXAMPLES = """

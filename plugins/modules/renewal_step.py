@@ -10,6 +10,7 @@ author: The Sprayguard maintainers (!UNKNOWN)
 options:
   step: {description: Which one., type: str, required: true, choices: [sign, etcd, node, controller]}
   ca: {description: The CA that signs., type: str, choices: [kubernetes, etcd]}
+extends_documentation_fragment: [sprayguard.core.modes.no_check]
 """
 
 EXAMPLES = """

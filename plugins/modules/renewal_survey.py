@@ -12,6 +12,7 @@ options:
   signers: {description: For each CA the path of its private key., type: dict, required: true}
   manifest: {description: The API server's manifest., type: path, required: true}
   journal: {description: The record of an unfinished restart., type: path, required: true}
+extends_documentation_fragment: [sprayguard.core.modes]
 """
 
 EXAMPLES = """

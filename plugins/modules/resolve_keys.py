@@ -7,7 +7,7 @@ short_description: Choose the cluster's keys, or refuse
 description:
   - Refuses every state in which Kubespray would lose or split a key.
   - Evaluates each secret once, prefers the live keys, and keeps the C(.creds) files up to date.
-  - Internal to Sprayguard's roles. Supports check mode.
+  - Internal to Sprayguard's roles.
 author: The Sprayguard maintainers (!UNKNOWN)
 options:
   nodes:
@@ -15,6 +15,7 @@ options:
     type: list
     elements: dict
     required: true
+extends_documentation_fragment: [sprayguard.core.modes]
 """
 
 EXAMPLES = """

@@ -15,6 +15,7 @@ options:
     elements: dict
 attributes:
   check_mode: {description: Changes nothing., support: full}
+extends_documentation_fragment: [sprayguard.core.modes]
 """
 
 EXAMPLES = r"""

@@ -8,6 +8,7 @@ description:
   - Internal to the role C(sprayguard.core.restore), whose variables it reads. Changes nothing.
 author: The Sprayguard maintainers (!UNKNOWN)
 options: {}
+extends_documentation_fragment: [sprayguard.core.modes]
 """
 
 EXAMPLES = """

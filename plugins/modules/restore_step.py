@@ -19,7 +19,7 @@ options:
   etcd: {description: "The member's C(bin_dir), C(endpoint) and C(tls) files.", type: dict, required: true}
   spool: {description: The encrypted file with the step's part of the backup., type: path}
   secret: {description: Its key., type: str, required: true}
-extends_documentation_fragment: [sprayguard.core.node]
+extends_documentation_fragment: [sprayguard.core.modes.no_check, sprayguard.core.node]
 """
 
 EXAMPLES = """

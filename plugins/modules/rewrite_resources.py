@@ -14,6 +14,7 @@ options:
   kubeconfig: {description: An administrator's kubeconfig., type: path, required: true}
   server: {description: The URL of the API server to use., type: str, required: true}
   timeout: {description: Seconds for all of it., type: int, default: 3600}
+extends_documentation_fragment: [sprayguard.core.modes.no_check]
 """
 
 EXAMPLES = """

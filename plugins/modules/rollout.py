@@ -7,7 +7,7 @@ short_description: Change the configuration of a node's components, and put it b
 description:
   - Writes the files that differ, restarts what reads them, and waits until that is ready.
   - Does nothing unless the other API servers are ready. Finishes a change that an earlier run left half done.
-  - Internal to Sprayguard's roles. Supports check mode.
+  - Internal to Sprayguard's roles.
 author: The Sprayguard maintainers (!UNKNOWN)
 options:
   name:
@@ -29,7 +29,7 @@ options:
         required: true
         choices: ["", kubelet, kube-apiserver, kube-scheduler, kubeadm]
   probes: {description: Whether a restarted pod counts only once its probes pass., type: bool, default: true}
-extends_documentation_fragment: [sprayguard.core.node, sprayguard.core.node.rolling]
+extends_documentation_fragment: [sprayguard.core.modes, sprayguard.core.node, sprayguard.core.node.rolling]
 """
 
 EXAMPLES = """

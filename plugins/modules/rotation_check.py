@@ -13,6 +13,7 @@ options:
   loaded: {description: By API server's URL the fingerprint of its file., type: dict, required: true}
   nodes: {description: The node names of the inventory's control planes., type: list, elements: str, required: true}
   timeout: {description: Seconds to wait for an API server., type: int, default: 60}
+extends_documentation_fragment: [sprayguard.core.modes]
 """
 
 EXAMPLES = """

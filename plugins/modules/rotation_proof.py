@@ -10,6 +10,7 @@ author: The Sprayguard maintainers (!UNKNOWN)
 options:
   etcd: {description: "The member's C(bin_dir), C(endpoint) and C(tls) files.", type: dict, required: true}
   retired: {description: The key's name., type: str, required: true}
+extends_documentation_fragment: [sprayguard.core.modes]
 """
 
 EXAMPLES = """

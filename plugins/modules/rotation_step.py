@@ -11,6 +11,9 @@ author: The Sprayguard maintainers (!UNKNOWN)
 options:
   step: {description: Which one., type: str, required: true, choices: [check, rewrite, prove, restart, finish]}
   stage: {description: The stage's place in the plan., type: int, default: 0}
+extends_documentation_fragment: [sprayguard.core.modes]
+attributes:
+  check_mode: {description: Only the step C(check) may run., support: partial}
 """
 
 EXAMPLES = """

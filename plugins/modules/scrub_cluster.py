@@ -21,6 +21,7 @@ options:
 attributes:
   check_mode: {description: Reports what it would delete., support: full}
 author: The Sprayguard maintainers (!UNKNOWN)
+extends_documentation_fragment: [sprayguard.core.modes]
 """
 
 EXAMPLES = """

@@ -20,6 +20,7 @@ options:
 attributes:
   check_mode: {description: Reports what it would change., support: full}
 author: The Sprayguard maintainers (!UNKNOWN)
+extends_documentation_fragment: [sprayguard.core.modes]
 """
 
 EXAMPLES = """

@@ -6,7 +6,7 @@ module: survey
 short_description: Read what a job must know of a host
 description:
   - Needs no Python there, and changes nothing. A failure is part of the result. Always set C(no_log).
-  - Internal to Sprayguard's roles. Supports check mode.
+  - Internal to Sprayguard's roles.
 author: The Sprayguard maintainers (!UNKNOWN)
 options:
   questions:
@@ -15,6 +15,7 @@ options:
       - It has the mappings C(settings) and C(files), and may have C(folders) and C(commands).
     type: str
     required: true
+extends_documentation_fragment: [sprayguard.core.modes]
 """
 
 EXAMPLES = """

@@ -22,6 +22,7 @@ options:
       recurse: {description: Whether all below a folder is included., type: bool, default: false}
 attributes:
   check_mode: {description: Tells which paths it would change., support: full}
+extends_documentation_fragment: [sprayguard.core.modes]
 """
 
 EXAMPLES = r"""

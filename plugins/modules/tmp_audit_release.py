@@ -8,6 +8,7 @@ description:
   - A part of the role tmp_audit. It is C(meta=reset_connection) for Mitogen alone, and honours C(delegate_to).
   - The Python Kubernetes client inside an interpreter keeps using its temp files until the interpreter ends.
 author: The Sprayguard maintainers (!UNKNOWN)
+extends_documentation_fragment: [sprayguard.core.modes]
 """
 
 EXAMPLES = """

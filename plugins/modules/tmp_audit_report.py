@@ -14,6 +14,7 @@ options:
     type: str
     choices: [never, live, any]
     required: true
+extends_documentation_fragment: [sprayguard.core.modes]
 """
 
 EXAMPLES = """

@@ -29,6 +29,7 @@ options:
   key_dirs: {description: Other folders with the cluster's keys., type: list, elements: path, default: []}
   bin_dir: {description: Where kubectl is., type: path}
   ask_api: {description: Ask the API server for the live join tokens., type: bool, default: false}
+extends_documentation_fragment: [sprayguard.core.modes]
 """
 
 EXAMPLES = """

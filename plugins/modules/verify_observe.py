@@ -21,6 +21,7 @@ options:
   dns: {description: "The C(server) to ask for C(name), and the C(expected) address.", type: dict}
 attributes:
   check_mode: {description: Runs as usual., support: full}
+extends_documentation_fragment: [sprayguard.core.modes]
 """
 
 EXAMPLES = r"""
@@ -47,6 +48,7 @@ from ansible_collections.sprayguard.core.plugins.module_utils import (
     observe_dns,
     observe_etcd,
     observe_host,
+    processes,
 )
 from ansible_collections.sprayguard.core.plugins.module_utils.etcdctl import Etcdctl
 from ansible_collections.sprayguard.core.plugins.module_utils.kubectl import Kubectl
@@ -56,7 +58,8 @@ def observe(options: Mapping[str, Any]) -> dict[str, Any]:
     config_dir, cert_dir, bin_dir, timeout = (
         options[name] for name in ("config_dir", "cert_dir", "bin_dir", "timeout")
     )
-    flags = observe_host.running_flags([config_dir, cert_dir, "/etc/kubernetes"])
+    running = processes.running(processes.KUBERNETES, [config_dir, cert_dir, "/etc/kubernetes"])
+    flags = {program: process.flags for program, process in running.items()}
     admin_conf = f"{config_dir}/admin.conf"
     seen: dict[str, Any] = {
         "hostname": socket.gethostname(),

@@ -21,6 +21,7 @@ options:
   fail_days: {description: Fail on a certificate with fewer days left., type: int, required: true}
 attributes:
   check_mode: {description: Runs as usual and writes the report., support: full}
+extends_documentation_fragment: [sprayguard.core.modes]
 """
 
 EXAMPLES = r"""

@@ -7,13 +7,13 @@ import secrets
 import pytest
 import yaml
 from ansible_collections.sprayguard.core.plugins.module_utils import (
-    bench_processes,
     etcdctl,
     probe_audit_log,
     probe_ciphertext,
+    processes,
 )
-from ansible_collections.sprayguard.core.plugins.module_utils.bench_processes import Process
 from ansible_collections.sprayguard.core.plugins.module_utils.kubectl import Kubectl
+from ansible_collections.sprayguard.core.plugins.module_utils.processes import Process
 
 from tests.support.apiserver import ApiServer
 from tests.support.paths import TOOLS
@@ -96,6 +96,6 @@ def test_the_audit_log_must_get_this_very_request(server, tmp_path, monkeypatch)
 
 
 def test_the_running_programs_are_found(server):
-    found = bench_processes.running()
+    found = processes.running()
     assert found["kube-apiserver"].flag("etcd-servers").startswith("http://127.0.0.1:")
     assert "etcd" in found

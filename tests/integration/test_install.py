@@ -98,4 +98,10 @@ def test_ansible_doc_shows_every_role_and_module(settings, kind, pattern):
     names = sorted(f"sprayguard.core.{path.stem}" for path in ROOT.glob(pattern))
     command = [os.path.join(os.path.dirname(sys.executable), "ansible-doc"), "--type", kind, "--json", *names]
     done = subprocess.run(command, env={**os.environ, **settings}, capture_output=True, text=True, check=True)
-    assert (sorted(json.loads(done.stdout)), done.stderr) == (names, "")
+    shown = json.loads(done.stdout)
+    assert (sorted(shown), done.stderr) == (names, "")
+    for path in ROOT.glob(pattern) if kind == "module" else ():
+        modes, source = shown[f"sprayguard.core.{path.stem}"]["doc"]["attributes"], path.read_text()
+        assert sorted(modes) == ["check_mode", "diff_mode"], path.name
+        if "AnsibleModule(" in source:
+            assert (modes["check_mode"]["support"] == "full") == ("supports_check_mode=True" in source), path.name

@@ -12,7 +12,7 @@ import pytest
 import yaml
 from ansible_collections.sprayguard.core.plugins.module_utils import bench_config, bench_runner
 from ansible_collections.sprayguard.core.plugins.module_utils.bench_evidence import reduce
-from ansible_collections.sprayguard.core.plugins.module_utils.bench_processes import Process
+from ansible_collections.sprayguard.core.plugins.module_utils.processes import Process
 from ansible_collections.sprayguard.core.plugins.plugin_utils.compliance import catalog, release
 
 from tests.support import bench

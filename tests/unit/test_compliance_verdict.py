@@ -5,7 +5,7 @@ from xml.etree import ElementTree
 import pytest
 from ansible_collections.sprayguard.core.plugins.filter.compliance_roles import compliance_roles
 from ansible_collections.sprayguard.core.plugins.module_utils.bench_evidence import reduce
-from ansible_collections.sprayguard.core.plugins.module_utils.bench_processes import PROGRAMS
+from ansible_collections.sprayguard.core.plugins.module_utils.processes import PROGRAMS
 from ansible_collections.sprayguard.core.plugins.plugin_utils.compliance import formats, verdict, waivers
 from ansible_collections.sprayguard.core.plugins.plugin_utils.compliance.catalog import Control
 from ansible_collections.sprayguard.core.plugins.plugin_utils.compliance.outcome import Node, outcome

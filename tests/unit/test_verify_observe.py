@@ -6,7 +6,7 @@ import struct
 import threading
 
 import pytest
-from ansible_collections.sprayguard.core.plugins.module_utils import observe_api, observe_dns, observe_host
+from ansible_collections.sprayguard.core.plugins.module_utils import observe_api, observe_dns, observe_host, processes
 from ansible_collections.sprayguard.core.plugins.plugin_utils.verify.certificates import validity
 
 from tests.support import pki
@@ -14,13 +14,13 @@ from tests.support import pki
 
 def test_flags_in_every_spelling_and_no_secret():
     secret = os.urandom(8).hex()
-    flags = observe_host.parse_flags(["--a=1=2", "--b", "x", "--a=", "--c", f"--my-token={secret}", "--d"])
+    flags = processes.parse_flags(["--a=1=2", "--b", "x", "--a=", "--c", f"--my-token={secret}", "--d"])
     assert flags.pop("my-token")[0].startswith("sha256:")
     assert flags == {"a": ["1=2", ""], "b": ["x"], "c": ["true"], "d": ["true"]}
 
 
 def test_only_the_nodes_own_and_youngest_process_counts(tmp_path):
-    processes = {
+    table = {
         "self": ("host", 0, "python"),
         "1": ("host", 10, "kube-apiserver\0--ca=/k/ca\0--v=old"),
         "2": ("host", 20, "/bin/kube-apiserver\0--ca=/k/ca\0--v=new"),
@@ -28,12 +28,14 @@ def test_only_the_nodes_own_and_youngest_process_counts(tmp_path):
         "4": ("host", 40, "kube-apiserver\0--ca=/k2/ca\0--v=other"),
         "5": ("host", 50, ""),
     }
-    for pid, (network, start, command) in processes.items():
+    for pid, (network, start, command) in table.items():
         (tmp_path / pid / "ns").mkdir(parents=True)
         (tmp_path / pid / "ns/net").symlink_to(network)
         (tmp_path / pid / "cmdline").write_text(command + "\0")
         (tmp_path / pid / "stat").write_text(f"{pid} (a) b) {'0 ' * 19}{start} 0")
-    assert observe_host.running_flags(["/k"], str(tmp_path)) == {"kube-apiserver": {"ca": ["/k/ca"], "v": ["new"]}}
+    own = processes.Process(f"{tmp_path}/2/root", {"ca": ["/k/ca"], "v": ["new"]})
+    assert processes.running(folders=["/k"], proc=str(tmp_path)) == {"kube-apiserver": own}
+    assert processes.running(proc=str(tmp_path))["kube-apiserver"].flag("v") == "other"
 
 
 @pytest.mark.parametrize(

@@ -13,6 +13,19 @@ def before(cluster, jobs):
     return {"restore": restore, "values": cluster.secret_values(), "key": cluster.encryption_key("cp1")}
 
 
+@pytest.mark.parametrize("job", ["rotate_encryption_key", "renew_certificates"])
+def test_check_shows_the_plan_and_changes_nothing(cluster, jobs, before, job):
+    def state():
+        files = "find /etc/kubernetes /etc/ssl/etcd -type f -exec sha256sum {} + | sort"
+        look = f"{files}; pgrep -x 'kubelet|kube-apiserver|etcd'"
+        return {name: cluster.host(name).check_output("sh -c %s", look) for name in cluster.control_planes}
+
+    was = state()
+    run = jobs.succeed(job, "--check", "-e", "renew_certificates_force=true")
+    assert "changed: [" in run.output
+    assert state() == was
+
+
 def test_a_rotation_loses_nothing_and_ends_as_kubespray_keeps_it(cluster, jobs, before):
     with BusyClient(cluster, jobs.stored) as client:
         run = jobs.succeed("rotate_encryption_key", "-vvv")
