@@ -6,4 +6,4 @@
 - name: Audit
   ansible.builtin.import_playbook: plays/audit.yml
   vars:
-    __tmp_audit_report_only: true
+    _tmp_audit_report_only: true

@@ -11,14 +11,14 @@
     - name: Check them only if the inventory names some
       when: kubernetes_tasks | default([], true) | length > 0
       vars:
-        __tasks_missing: >-
+        _kubernetes_tasks_missing: >-
           {{ [inventory_dir] | product([kubernetes_tasks] | flatten) | map('path_join') | reject('file') | list }}
       block:
         - name: Check that the task files exist
           ansible.builtin.assert:
-            that: __tasks_missing | length == 0
+            that: _kubernetes_tasks_missing | length == 0
             fail_msg: >-
-              kubernetes_tasks names {{ __tasks_missing | join(', ') }}, which the controller does not have.
+              kubernetes_tasks names {{ _kubernetes_tasks_missing | join(', ') }}, which the controller does not have.
               Give an absolute path, or one relative to {{ inventory_dir }}.
             quiet: true
 

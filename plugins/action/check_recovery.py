@@ -7,24 +7,19 @@ from pathlib import Path
 from typing import Any
 
 from ansible.errors import AnsibleError, AnsibleUndefinedVariable
-from ansible.plugins.action import ActionBase
 from ansible_collections.sprayguard.core.plugins.plugin_utils import recovery_rules
+from ansible_collections.sprayguard.core.plugins.plugin_utils.actions import HostAction
 from ansible_collections.sprayguard.core.plugins.plugin_utils.host_view import HostView
-from ansible_collections.sprayguard.core.plugins.plugin_utils.verdict import RefusalError, printable
+from ansible_collections.sprayguard.core.plugins.plugin_utils.verdict import RefusalError
 
 
-class ActionModule(ActionBase):
-    _VALID_ARGS: frozenset[str] = frozenset()
-
-    def run(self, tmp: None = None, task_vars: dict[str, Any] | None = None) -> dict[str, Any]:
-        super().run(tmp, task_vars)
-        name = self._task.delegate_to or (task_vars or {})["inventory_hostname"]
+class ActionModule(HostAction):
+    def act(self) -> dict[str, Any]:
         try:
-            return {"changed": False, "msg": self._check(name, HostView(self._task, name))}
-        except RefusalError as error:
-            return {"failed": True, "msg": printable(str(error))}
+            self._aim()
+            return {"msg": self._check(self.name, self.host)}
         except (AnsibleError, OSError) as error:
-            return {"failed": True, "msg": printable(f"{name}, the first etcd member, cannot be checked: {error}")}
+            raise RefusalError(f"{self.name}, the first etcd member, cannot be checked: {error}") from None
 
     def _check(self, name: str, host: HostView) -> str:
         if host["etcd_deployment_type"] == "kubeadm":

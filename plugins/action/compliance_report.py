@@ -7,7 +7,7 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from ansible.plugins.action import ActionBase
+from ansible_collections.sprayguard.core.plugins.plugin_utils.actions import Action
 from ansible_collections.sprayguard.core.plugins.plugin_utils.compliance import catalog, formats, verdict
 from ansible_collections.sprayguard.core.plugins.plugin_utils.compliance.outcome import Node
 from ansible_collections.sprayguard.core.plugins.plugin_utils.reports import write_report
@@ -21,18 +21,16 @@ OPTIONS = {
 PROBES = {catalog.CIPHERTEXT.id: "_compliance_etcd", catalog.AUDIT_LOG.id: "_compliance_api"}
 
 
-class ActionModule(ActionBase):
-    _requires_connection = False
+class ActionModule(Action):
+    _VALID_ARGS = frozenset(OPTIONS)
 
-    def run(self, tmp: None = None, task_vars: dict[str, Any] | None = None) -> dict[str, Any]:
-        super().run(tmp, task_vars)
-        task_vars = task_vars or {}
+    def act(self) -> dict[str, Any]:
         __, options = self.validate_argument_spec(OPTIONS)
-        limit, archives = set(task_vars["ansible_play_hosts_all"]), []
+        limit, archives = set(self.variables["ansible_play_hosts_all"]), []
         nodes = [Node(name, roles, host_etcd=options["host_etcd"]) for name, roles in options["roles"].items()]
         for node in nodes:
             if node.name in limit:
-                archives += _fill(node, task_vars["hostvars"][node.name])
+                archives += _fill(node, self.variables["hostvars"][node.name])
             else:
                 node.error = "--limit leaves it out"
         controls = catalog.read(archives[0]) if archives else []
@@ -48,7 +46,7 @@ class ActionModule(ActionBase):
         for suffix, content in files.items():
             write_report(f"{stem}.{suffix}", content)
         message = f"{formats.headline(report)}. See {stem}.html"
-        return {"changed": False, "failed": report["verdict"] != "passed", "msg": message}
+        return {"failed": report["verdict"] != "passed", "msg": message}
 
 
 def _fill(node: Node, variables: Mapping[str, Any]) -> list[str]:

@@ -5,20 +5,19 @@ from __future__ import annotations
 import os
 from typing import Any
 
-from ansible.plugins.action import ActionBase
 from ansible.template import Templar
-from ansible.utils.display import Display
 from ansible.utils.unsafe_proxy import wrap_var
 from ansible_collections.sprayguard.core.plugins.plugin_utils import audit_hosts, audit_report, audit_summary
+from ansible_collections.sprayguard.core.plugins.plugin_utils.actions import Action
 from ansible_collections.sprayguard.core.plugins.plugin_utils.reports import write_report
+from ansible_collections.sprayguard.core.plugins.plugin_utils.verdict import printable
 
 
-class ActionModule(ActionBase):
-    _requires_connection = False
+class ActionModule(Action):
+    _VALID_ARGS = frozenset({"fail_on"})
 
-    def run(self, tmp: None = None, task_vars: dict[str, Any] | None = None) -> dict[str, Any]:
-        super().run(tmp, task_vars)
-        variables = task_vars or {}
+    def act(self) -> dict[str, Any]:
+        variables = self.variables
         __, arguments = self.validate_argument_spec(
             {"fail_on": {"required": True, "choices": ["never", "live", "any"]}}
         )
@@ -29,13 +28,13 @@ class ActionModule(ActionBase):
         report = audit_report.build(
             audit_hosts.registered_scans(variables),
             variables["groups"],
-            may_be_dead=templar.template(variables["__tmp_audit_may_be_dead"]),
+            may_be_dead=templar.template(variables["_tmp_audit_may_be_dead"]),
             fail_on=arguments["fail_on"],
         )
-        Display().display(audit_summary.summary(report))
+        self._display.display(audit_summary.summary(report))
         write_report(path, report)
-        Display().display(f"Report: {path}")
-        result: dict[str, Any] = {"changed": False, "path": path}
+        self.tell(f"Report: {path}")
+        result: dict[str, Any] = {"path": path}
         if report["failures"]:
-            result.update(failed=True, msg=wrap_var(audit_summary.plain(" ".join(report["failures"]))))
+            result.update(failed=True, msg=wrap_var(printable(" ".join(report["failures"]))))
         return result

@@ -25,7 +25,7 @@ class ActionModule(ActionBase):
         except AnsibleError as error:
             hint = " The controller can have paths of its own in tmp_audit_controller_paths." * arguments["controller"]
             return {"host": host, "scan": {"failure": f"Its settings are not valid: {error}.{hint}"}}
-        if host in self._templar.template(variables.get("__tmp_audit_may_be_dead", [])):
+        if host in self._templar.template(variables.get("_tmp_audit_may_be_dead", [])):
             self._shorten_timeout()
         try:
             answer = self._execute_module("sprayguard.core.tmp_audit_scan", options, task_vars=variables)

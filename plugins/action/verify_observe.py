@@ -8,9 +8,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from ansible.errors import AnsibleError, AnsibleUndefinedVariable
-from ansible.plugins.action import ActionBase
-from ansible.template import Templar
-from ansible_collections.sprayguard.core.plugins.plugin_utils.actions import failure_text
+from ansible_collections.sprayguard.core.plugins.plugin_utils.actions import HostAction, failure_text
 from ansible_collections.sprayguard.core.plugins.plugin_utils.verify.certificates import validity
 from ansible_collections.sprayguard.core.plugins.plugin_utils.verify.inventory_flags import inventory_flags
 
@@ -35,50 +33,43 @@ def deadline(seconds: int) -> Iterator[None]:
         signal.signal(signal.SIGALRM, previous)
 
 
-class ActionModule(ActionBase):
-    def run(self, tmp: None = None, task_vars: dict[str, Any] | None = None) -> dict[str, Any]:
-        super().run(tmp, task_vars)
-        task_vars = task_vars or {}
-        host = self._task.delegate_to
-        # Ansible gives a delegate's variables the name of the host that delegates.
-        variables = {**task_vars["ansible_delegated_vars"][host], "inventory_hostname": host}
+class ActionModule(HostAction):
+    def act(self) -> dict[str, Any]:
         found: dict[str, Any] = {}
         try:
-            self._observe(found, variables, task_vars)
+            self._observe(found)
         except (AnsibleError, Silence) as error:
             found["error"] = str(error).strip()
             self._connection._shell.tmpdir = None  # removing it would wait for the silent host again
-        return {"changed": False, "observation": found}
+        return {"observation": found}
 
-    def _observe(self, found: dict[str, Any], variables: dict[str, Any], task_vars: dict[str, Any]) -> None:
-        templar = Templar(self._loader, variables)
-        wanted = found["wanted"] = templar.template("{{ _verify_wanted }}")
-        options = templar.template("{{ _verify_options }}")
-        if "ansible_host" in variables and self._connection.transport == "ssh":
-            self._connection.set_option("host", templar.template("{{ ansible_host }}"))
+    def _observe(self, found: dict[str, Any]) -> None:
+        wanted = found["wanted"] = self.host["_verify_wanted"]
+        options = self.host["_verify_options"]
+        self._aim()
         with deadline(options["timeout"] + 2):
             self._low_level_execute_command("true", sudoable=False)
-        seen = self._call("sprayguard.core.verify_observe", options, options["timeout"], task_vars)["seen"]
+        seen = self._call("sprayguard.core.verify_observe", options, options["timeout"])["seen"]
         seen["certificates"] = {path: validity(file) for path, file in seen["certificates"].items()}
-        if "api" in seen and "flags" not in templar.template("{{ verify_skip }}"):
+        if "api" in seen and "flags" not in self.host["verify_skip"]:
             try:
-                wanted["flags"] = self._flags(variables, options["timeout"], task_vars)
+                wanted["flags"] = self._flags(options["timeout"])
             except AnsibleError as error:
                 wanted["flags"] = {"error": f"cannot work out the inventory's flags: {error}"}
         found["seen"] = seen
 
-    def _flags(self, variables: dict[str, Any], timeout: int, task_vars: dict[str, Any]) -> dict[str, Any]:
+    def _flags(self, timeout: int) -> dict[str, Any]:
         try:
-            return inventory_flags(self._loader, variables)
+            return inventory_flags(self._loader, self.host.raw)
         except AnsibleUndefinedVariable:  # the inventory may build a flag from facts, which few runs need
-            facts = self._call("ansible.legacy.setup", {"gather_subset": ["network", "hardware"]}, timeout, task_vars)
+            facts = self._call("ansible.legacy.setup", {"gather_subset": ["network", "hardware"]}, timeout)
             named = facts["ansible_facts"]
             short = {name.removeprefix("ansible_"): value for name, value in named.items()}
-            return inventory_flags(self._loader, {**named, **variables, "ansible_facts": short})
+            return inventory_flags(self._loader, {**named, **self.host.raw, "ansible_facts": short})
 
-    def _call(self, module: str, options: dict[str, Any], timeout: int, task_vars: dict[str, Any]) -> dict[str, Any]:
+    def _call(self, module: str, options: dict[str, Any], timeout: int) -> dict[str, Any]:
         with deadline(3 * timeout + 15):
-            result: dict[str, Any] = self._execute_module(module, options, task_vars=task_vars)
+            result: dict[str, Any] = self._execute_module(module, options, task_vars=self.variables)
         if result.get("failed"):
             raise AnsibleError(failure_text(result))
         return result

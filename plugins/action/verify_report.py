@@ -5,7 +5,7 @@ from __future__ import annotations
 import time
 from typing import Any
 
-from ansible.plugins.action import ActionBase
+from ansible_collections.sprayguard.core.plugins.plugin_utils.actions import Action
 from ansible_collections.sprayguard.core.plugins.plugin_utils.reports import write_report
 from ansible_collections.sprayguard.core.plugins.plugin_utils.verify import report
 from ansible_collections.sprayguard.core.plugins.plugin_utils.verify.model import Cluster, Host
@@ -22,26 +22,24 @@ OPTIONS = {
 }
 
 
-class ActionModule(ActionBase):
-    _requires_connection = False
+class ActionModule(Action):
+    _VALID_ARGS = frozenset(OPTIONS)
 
-    def run(self, tmp: None = None, task_vars: dict[str, Any] | None = None) -> dict[str, Any]:
-        super().run(tmp, task_vars)
-        task_vars = task_vars or {}
+    def act(self) -> dict[str, Any]:
         __, options = self.validate_argument_spec(OPTIONS)
-        cluster = _cluster(options, task_vars["hostvars"])
+        cluster = _cluster(options, self.variables["hostvars"])
         results = report.judge(cluster, options["skip"])
         pause = report.pause(results, cluster.now - options["started"], options["wait"])
         if pause is not None:
             waiting = dict.fromkeys(name for name, row in results if row.bad and not row.lasting)
             self._display.display(f"Waiting for: {', '.join(waiting)}")
             time.sleep(pause)
-            return {"changed": False, "again": True}
+            return {"again": True}
         self._display.display(f"{report.table(results)}\n\n{report.summary(results)}")
         path = options["path"]
         write_report(path, report.document(cluster, results))
         failed = report.verdict(results) == "failed"
-        return {"changed": False, "failed": failed, "again": False, "msg": f"{report.summary(results)}; see {path}"}
+        return {"failed": failed, "again": False, "msg": f"{report.summary(results)}; see {path}"}
 
 
 def _cluster(options: dict[str, Any], hostvars: Any) -> Cluster:

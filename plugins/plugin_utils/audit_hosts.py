@@ -55,7 +55,7 @@ def scan_options(host: str, setting: Callable[[str], Any], groups: Groups, contr
         options.update(
             config_dir=setting("kube_config_dir"),
             cert_dir=setting("kube_cert_dir"),
-            key_dirs=existing("etcd_cert_dir", "__tmp_audit_kubelet_pki"),
+            key_dirs=existing("etcd_cert_dir", "_tmp_audit_kubelet_pki"),
             bin_dir=setting("bin_dir"),
             ask_api=host in groups.get("kube_control_plane", ()),
         )
@@ -66,7 +66,7 @@ def lasting_copies(variables: Mapping[str, Any]) -> list[str]:
     """Fingerprints of what the control planes keep, as far as they have been scanned."""
     planes = set(variables["groups"].get("kube_control_plane", ()))
     results = [*_delegated(variables)]
-    results += [variables["hostvars"][host].get("__tmp_audit_first") or {} for host in planes]
+    results += [variables["hostvars"][host].get("_tmp_audit_first") or {} for host in planes]
     clusters = [result.get("scan", {}).get("cluster") for result in results if result.get("host") in planes]
     return sorted({str(item) for cluster in clusters if cluster for item in cluster["lasting"]})
 
@@ -76,7 +76,7 @@ def registered_scans(variables: Mapping[str, Any]) -> list[tuple[str, Mapping[st
     results = []
     for host in variables["ansible_play_hosts_all"]:
         own = variables["hostvars"][host]
-        results += [own.get(name) or {} for name in ("__tmp_audit_first", "__tmp_audit_second")]
+        results += [own.get(name) or {} for name in ("_tmp_audit_first", "_tmp_audit_second")]
     results += _delegated(variables)
     scans = {str(result["host"]): result["scan"] for result in results if "scan" in result}
     expected = [*variables["ansible_play_hosts_all"], *(result["item"] for result in _delegated(variables))]
@@ -84,8 +84,8 @@ def registered_scans(variables: Mapping[str, Any]) -> list[tuple[str, Mapping[st
     for host in expected:
         if host != CONTROLLER and host not in variables["groups"].get("bastion", ()):
             scans.setdefault(str(host), lost)
-    return [*scans.items(), (CONTROLLER, variables.get("__tmp_audit_controller", {}).get("scan", lost))]
+    return [*scans.items(), (CONTROLLER, variables.get("_tmp_audit_controller", {}).get("scan", lost))]
 
 
 def _delegated(variables: Mapping[str, Any]) -> Iterator[Mapping[str, Any]]:
-    yield from variables.get("__tmp_audit_delegated", {}).get("results", ())
+    yield from variables.get("_tmp_audit_delegated", {}).get("results", ())

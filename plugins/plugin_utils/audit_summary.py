@@ -6,6 +6,8 @@ from collections import Counter
 from collections.abc import Mapping
 from typing import Any
 
+from ansible_collections.sprayguard.core.plugins.plugin_utils.verdict import printable
+
 MAX_ROWS = 20
 _LIVE = {True: "LIVE", "unknown": "unknown", False: "not live"}
 
@@ -37,12 +39,7 @@ def summary(report: Mapping[str, Any]) -> str:
         lines.append("  Paths not searched in full: " + ", ".join(f"{n} {reason}" for reason, n in skipped.items()))
     if report["retained"]:
         lines.append(f"  Rollback copies and super-admin.conf, private and kept on purpose: {len(report['retained'])}")
-    return "\n".join(map(plain, lines))
-
-
-def plain(text: str) -> str:
-    """Spell out line ends and terminal escapes, which anyone can put in a file's name."""
-    return "".join(char if char.isprintable() else ascii(char)[1:-1] for char in text)
+    return "\n".join(map(printable, lines))
 
 
 def _age(seconds: int) -> str:

@@ -48,7 +48,7 @@ class Site:
         children = {group: {"hosts": dict.fromkeys(hosts)} for group, hosts in groups.items()}
         inventory = {"all": {"hosts": self.hosts, "vars": self.variables, "children": children}}
         path = self.controller.write("inventory/hosts.yml", inventory)
-        pki = f"__tmp_audit_kubelet_pki={self.root}/kubelet"
+        pki = f"_tmp_audit_kubelet_pki={self.root}/kubelet"
         return self.controller.run(playbook, "-i", path, "-e", pki, *args, env=env)
 
     @property

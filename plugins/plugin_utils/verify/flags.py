@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from ansible_collections.sprayguard.core.plugins.module_utils.observe_host import Flags
+from ansible_collections.sprayguard.core.plugins.module_utils.processes import Flags
 from ansible_collections.sprayguard.core.plugins.plugin_utils.verify.model import Cluster, Row, Status
 
 ANY_VALUE = "(any)"

@@ -8,7 +8,7 @@ from typing import Any
 import yaml
 from ansible.errors import AnsibleError
 from ansible.template import Templar
-from ansible_collections.sprayguard.core.plugins.module_utils.observe_host import parse_flags
+from ansible_collections.sprayguard.core.plugins.module_utils.processes import parse_flags
 from ansible_collections.sprayguard.core.plugins.plugin_utils.kubespray_source import role_variables, template_text
 from ansible_collections.sprayguard.core.plugins.plugin_utils.verify.flags import ANY_VALUE
 

@@ -1,7 +1,7 @@
 ---
 _compliance_own_roles: "{{ _compliance_roles[inventory_hostname] | default([]) }}"
-_compliance_host_etcd: "{{ etcd_deployment_type != 'kubeadm' }}"
-_compliance_control_planes: "{{ groups.kube_control_plane | default([]) | intersect(ansible_play_hosts) | sort }}"
+_compliance_host_etcd: "{{ not _layout_kubeadm_etcd }}"
+_compliance_control_planes: "{{ _layout_control_planes | intersect(ansible_play_hosts) | sort }}"
 
 _compliance_paths:
   bin_dir: "{{ bin_dir }}"
@@ -9,9 +9,9 @@ _compliance_paths:
   cert_dir: "{{ kube_cert_dir }}"
   manifests: "{{ kube_manifest_dir }}"
   ca: "{{ kube_cert_dir }}/ca.crt"
-  etcd_config: "{{ '/etc/etcd.env' if _compliance_host_etcd else kube_manifest_dir ~ '/etcd.yaml' }}"
+  etcd_config: "{{ _layout_etcd_env if _compliance_host_etcd else kube_manifest_dir ~ '/etcd.yaml' }}"
   etcd_data: "{{ etcd_data_dir }}"
-  kubelet_service: /etc/systemd/system/kubelet.service
+  kubelet_service: "{{ _layout_unit_dir }}/kubelet.service"
   kubelet_config: "{{ kube_config_dir }}/kubelet-config.yaml"
   kubelet_kubeconfig: "{{ kube_config_dir }}/kubelet.conf"
 

@@ -5,7 +5,7 @@
     context: "{{ kube_client_context }}"
     ca_cert: "{{ kube_client_ca_cert }}"
     timeout: "{{ kube_client_timeout }}"
-    task_files: "{{ __kube_client_files }}"
+    task_files: "{{ _kube_client_files }}"
   register: kube_client_session
 
 - name: Use the private kubeconfig
@@ -45,7 +45,7 @@
 
     - name: Run your tasks
       ansible.builtin.include_tasks: "{{ kube_client_file }}"
-      loop: "{{ __kube_client_files }}"
+      loop: "{{ _kube_client_files }}"
       loop_control:
         loop_var: kube_client_file
 

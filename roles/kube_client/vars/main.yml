@@ -1,3 +1,3 @@
 ---
 # Absolute, or a file called main.yml would be this role's own.
-__kube_client_files: "{{ [playbook_dir] | product([kube_client_tasks] | flatten | select) | map('path_join') | list }}"
+_kube_client_files: "{{ [playbook_dir] | product([kube_client_tasks] | flatten | select) | map('path_join') | list }}"

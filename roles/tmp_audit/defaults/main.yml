@@ -7,7 +7,7 @@ tmp_audit_paths:
   - $TMPDIR
   - ~/.ansible/tmp
   - ~$SUDO_USER/.ansible/tmp
-  - "{{ __tmp_audit_remote_tmp if __tmp_audit_remote_tmp is match('[/~$]') else '~/' + __tmp_audit_remote_tmp }}"
+  - "{{ _tmp_audit_remote_tmp if _tmp_audit_remote_tmp is match('[/~$]') else '~/' + _tmp_audit_remote_tmp }}"
 tmp_audit_delegates: []
 tmp_audit_kubespray_delegates: true
 tmp_audit_originals: []

@@ -51,6 +51,6 @@ _verify_etcd:
   tls: "{{ _layout_etcd.tls }}"
   traces:
     - "{{ etcd_data_dir }}/member"
-    - "{{ kube_config_dir ~ '/manifests/etcd.yaml' if _layout_kubeadm_etcd else '/etc/etcd.env' }}"
+    - "{{ kube_config_dir ~ '/manifests/etcd.yaml' if _layout_kubeadm_etcd else _layout_etcd_env }}"
 _verify_has_events_etcd: "{{ etcd_events_cluster_enabled | bool and not _layout_kubeadm_etcd }}"
 _verify_etcd_events_url: https://127.0.0.1:2383
