@@ -4,6 +4,7 @@ import argparse
 import contextlib
 import json
 import os
+import secrets
 import statistics
 import subprocess
 import sys
@@ -34,10 +35,14 @@ class Figures:
 
 
 def hardened_settings():
-    """What the profile would set, given to all three."""
+    """What the profile would set, and the key that Kubespray's sample inventory defines, given to all three."""
     host = model.Host("any", {"kube_control_plane", "etcd"}, {})
     decision.decide(PROFILE, [host])
-    return {**host.settings, "kubelet_secure_addresses": "localhost link-local 10.77.0.0/24 10.233.0.0/16"}
+    return {
+        **host.settings,
+        "kubelet_secure_addresses": "localhost link-local 10.77.0.0/24 10.233.0.0/16",
+        "kubeadm_certificate_key": secrets.token_hex(32),
+    }
 
 
 def megabytes(pid):
