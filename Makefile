@@ -1,6 +1,8 @@
 PYTHON ?= python3
 # A git URL or path to take Kubespray from where GitHub is out of reach
 KUBESPRAY_SOURCE ?=
+# The kind of cluster that `make lab` and `make e2e` build: default, enterprise or stacked
+export SHAPE ?= default
 # The strategy of `make e2e`; sprayguard.core.fast is fast mode
 export STRATEGY ?= linear
 # How often `make bench` repeats
@@ -37,7 +39,7 @@ deployable:
 	@$(MAKE) --no-print-directory .venv/.installed
 
 lab: deployable
-	lab/ctl up
+	lab/ctl up $(SHAPE)
 	lab/run ansible-playbook playbooks/cluster.yml
 	@echo
 	@echo "The cluster is up."
@@ -71,7 +73,7 @@ e2e-lifecycle: deployable lab-down lab
 	lab/ctl down
 
 e2e-harden: deployable lab-down
-	lab/ctl up
+	lab/ctl up $(SHAPE)
 	lab/run pytest --exitfirst --verbose --durations=0 -rP molecule/shared/adoption
 	lab/ctl down
 
@@ -80,7 +82,7 @@ e2e-faults: deployable lab-down lab
 	lab/ctl down
 
 e2e-install: deployable lab-down
-	lab/ctl up
+	lab/ctl up $(SHAPE)
 	lab/run pytest --verbose molecule/shared/install
 	lab/ctl down
 

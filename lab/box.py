@@ -6,7 +6,7 @@ import json
 import shutil
 from pathlib import Path
 
-from lab import sources
+from lab import systems
 from lab.cache import cached
 from lab.shell import LabError, run
 
@@ -46,9 +46,9 @@ def build() -> Path:
     key = next(Path("/usr/share/rubygems-integration").glob("*/gems/vagrant-*/keys/vagrant.pub"), None)
     if not key or not shutil.which("qemu-img"):
         raise LabError("the box needs Debian's packages vagrant and qemu-utils. Install them.")
-    include = f"--include={sources.NODE_PACKAGES},{sources.KUBESPRAY_PACKAGES},{PACKAGES}"
+    include = f"--include={systems.NODE_PACKAGES},{systems.KUBESPRAY_PACKAGES['bookworm']},{PACKAGES}"
     script = PREPARE.format(key=key.read_text().strip())
-    root = sources.debian("box-root", "bookworm", "--variant=minbase", include, script=script)
+    root = systems.debian("box-root", "bookworm", "--variant=minbase", include, script=script)
 
     def make(folder: Path) -> None:
         run("mkfs.ext4", "-q", "-d", root, folder / "raw", f"{GIGABYTES}G")

@@ -8,25 +8,34 @@ import signal
 import sys
 from collections.abc import Callable
 
-from lab import box, controller, lifecycle, prerequisites
+from lab import box, controller, lifecycle, prerequisites, saves
 from lab.node import Node
 from lab.settings import CACHE
+from lab.shapes import SHAPES, Shape
 from lab.shell import LabError
 
 
 def purge() -> None:
     lifecycle.down()
-    if CACHE.exists():
-        shutil.rmtree(CACHE)
+    for folder in (saves.SAVES, CACHE):
+        if folder.exists():
+            shutil.rmtree(folder)
 
 
 LAB_COMMANDS: dict[str, tuple[Callable[[], object], str]] = {
     "check": (prerequisites.check, "check that this machine can run the lab"),
-    "build": (lifecycle.build, "build the nodes' disk, the downloads and the images"),
     "box": (lambda: print(box.build()), "build a Vagrant box for vms/emulated, and print its path"),
-    "up": (lifecycle.up, "boot three control planes and a worker, with no cluster yet"),
-    "down": (lifecycle.down, "stop and delete the lab, but keep what was built"),
-    "purge": (purge, "the same, and delete what was built"),
+    "down": (lifecycle.down, "stop and delete the lab, but keep what was built or saved"),
+    "purge": (purge, "the same, and delete what was built or saved"),
+}
+SHAPE_COMMANDS: dict[str, tuple[Callable[[Shape], object], str]] = {
+    "build": (lifecycle.build, "build the nodes' disk, the downloads and the images"),
+    "up": (lifecycle.up, "boot the nodes, with no cluster yet"),
+}
+SAVE_COMMANDS: dict[str, tuple[Callable[[str], None], str]] = {
+    "save": (saves.save, "keep a copy of the whole lab under a name"),
+    "load": (saves.load, "replace the lab with a saved one, and boot it"),
+    "forget": (saves.forget, "delete a saved lab"),
 }
 NODE_COMMANDS: dict[str, tuple[Callable[[Node], None], str]] = {
     "add": (lifecycle.add, "boot a new node and put it in the inventory"),
@@ -41,14 +50,18 @@ def parse() -> argparse.Namespace:
     commands = parser.add_subparsers(dest="action", required=True, metavar="ACTION")
     for name, (_, text) in LAB_COMMANDS.items():
         commands.add_parser(name, help=text)
+    for name, (_, text) in SHAPE_COMMANDS.items():
+        commands.add_parser(name, help=text).add_argument("shape", nargs="?", choices=SHAPES, default="default")
+    for name, (_, text) in SAVE_COMMANDS.items():
+        commands.add_parser(name, help=text).add_argument("name")
     for name, (_, text) in NODE_COMMANDS.items():
-        commands.add_parser(name, help=text).add_argument("node", help="cp1 to cp5, or w1 to w5")
+        commands.add_parser(name, help=text).add_argument("node", help="such as cp2, w1 or etcd3")
     commands.add_parser("run", help="run a command as the lab's controller").add_argument("command", nargs="...")
     return parser.parse_args()
 
 
 def act(arguments: argparse.Namespace) -> None:
-    if arguments.action not in LAB_COMMANDS:
+    if arguments.action in (*NODE_COMMANDS, "run"):
         lifecycle.require_up()
     if arguments.action == "run":
         signal.signal(signal.SIGPIPE, signal.SIG_DFL)  # Python ignores it, and the command would inherit that
@@ -59,6 +72,10 @@ def act(arguments: argparse.Namespace) -> None:
     with contextlib.nullcontext() if arguments.action == "box" else lifecycle.locked():
         if arguments.action in LAB_COMMANDS:
             LAB_COMMANDS[arguments.action][0]()
+        elif arguments.action in SHAPE_COMMANDS:
+            SHAPE_COMMANDS[arguments.action][0](SHAPES[arguments.shape])
+        elif arguments.action in SAVE_COMMANDS:
+            SAVE_COMMANDS[arguments.action][0](arguments.name)
         else:
             NODE_COMMANDS[arguments.action][0](Node(arguments.node))
 

@@ -3,12 +3,12 @@
 import json
 import os
 import shlex
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from typing import NoReturn
 
 import yaml
 
-from lab import mirror, network
+from lab import fence, inventory, mirror, network, shapes
 from lab.node import Node
 from lab.settings import FILES, GATEWAY, ROOT, STATE
 from lab.shell import run
@@ -19,7 +19,7 @@ KEY, KNOWN_HOSTS, SSH_CONFIG = (HOME / ".ssh" / name for name in ("id_ed25519", 
 SITE = STATE / "mirror"  # a link to the mirror that this lab serves
 SAMPLE = ROOT / "inventory" / "sample"
 SHARED = ("group_vars", "host_vars")
-ETCD_MEMBERS = ("cp1", "cp2", "cp3")  # Kubespray wants an odd number, so further control planes run none
+KUBECTL, KUBECONFIG = ROOT / ".venv" / "bin" / "kubectl", INVENTORY / "artifacts" / "admin.conf"
 
 # Whoever called sudo
 UID, GID = int(os.environ.get("SUDO_UID", 0)), int(os.environ.get("SUDO_GID", 0))
@@ -36,31 +36,28 @@ def public_key() -> str:
     return KEY.with_suffix(".pub").read_text().strip()
 
 
-def inventory(nodes: Sequence[Node], variables: Mapping[str, object]) -> dict[str, object]:
-    def group(members: Sequence[Node]) -> dict[str, object]:
-        return {"hosts": {node.name: {"ansible_host": node.address, "ip": node.address} for node in members}}
-
-    return {
-        "kube_control_plane": group([node for node in nodes if node.name.startswith("cp")]),
-        "kube_node": group([node for node in nodes if node.name.startswith("w")]),
-        "etcd": group([node for node in nodes if node.name in ETCD_MEMBERS]),
-        "k8s_cluster": {"children": {"kube_control_plane": None, "kube_node": None}},
-        "all": {"vars": dict(variables)},
-    }
-
-
 def describe(nodes: Sequence[Node]) -> None:
     """Write the inventory and the SSH settings for these nodes."""
-    variables = {
+    shape = shapes.current()
+    variables = shape.variables
+    direct = {"ansible_ssh_common_args": shlex.join(["-F", str(SSH_CONFIG)])}
+    variables["all"] = {
         **yaml.safe_load((FILES / "variables.yml").read_text()),
         **json.loads((SITE / mirror.VARIABLES).read_text()),
+        **(fence.variables(KEY, SSH_CONFIG) if shape.is_fenced else direct),
         "upstream_dns_servers": [GATEWAY],
-        "ansible_ssh_common_args": shlex.join(["-F", str(SSH_CONFIG)]),
-        "tmp_audit_controller_paths": [str(TMP), str(HOME / ".ansible" / "tmp")],  # the machine's /tmp is not the lab's
+        # The machine's /tmp is not the lab's.
+        "download_cache_dir": str(TMP / "kubespray_cache"),
+        "tmp_audit_controller_paths": [str(TMP), str(HOME / ".ansible" / "tmp")],
+        **variables["all"],
     }
-    (INVENTORY / "hosts.yml").write_text(yaml.safe_dump(inventory(nodes, variables), sort_keys=False))
+    variables.setdefault("k8s_cluster" if shape.is_fenced else "all", {})["kube_version"] = shape.kubernetes[0]
+    inventory.write(INVENTORY, shape, nodes, variables)
     KNOWN_HOSTS.write_text("".join(f"{node.address} {node.host_key}\n" for node in nodes))
-    aliases = "".join(f"Host {node.name}\n  HostName {node.address}\n" for node in nodes)
+    aliases = "".join(
+        "\n  ".join([f"Host {node.name}", f"HostName {node.address}", *fence.ssh_route(node) * shape.is_fenced]) + "\n"
+        for node in nodes
+    )
     # A control connection to a node that lost power would otherwise hang until TCP gives up.
     common = f'User lab\nIdentityFile "{KEY}"\nUserKnownHostsFile "{KNOWN_HOSTS}"\nServerAliveInterval 10\n'
     SSH_CONFIG.write_text(common + aliases)
@@ -80,7 +77,7 @@ def execute(command: Sequence[str]) -> NoReturn:
         "PATH": f"{ROOT / '.venv' / 'bin'}:{os.environ['PATH']}",
         "LC_ALL": os.environ.get("LC_ALL") or "C.UTF-8",
         "ANSIBLE_INVENTORY": str(SAMPLE),
-        "KUBECONFIG": str(INVENTORY / "artifacts" / "admin.conf"),
+        "KUBECONFIG": str(KUBECONFIG),
     }
     # Our two mounts stay private. /run/netns stays shared, so that a node started on either side shows on both.
     holders = {

@@ -39,13 +39,13 @@ def base_layer(root: Path) -> bytes:
     return buffer.getvalue()
 
 
-def program_layer(*programs: Path) -> bytes:
+def program_layer(*programs: Path, folder: str = "usr/local/bin") -> bytes:
     buffer = io.BytesIO()
     with tarfile.open(fileobj=buffer, mode="w") as layer:
         for program in programs:
             with program.open("rb") as content:
                 size = program.stat().st_size
-                layer.addfile(member(f"usr/local/bin/{program.name}", tarfile.REGTYPE, 0o755, size), content)
+                layer.addfile(member(f"{folder}/{program.name}", tarfile.REGTYPE, 0o755, size), content)
     return buffer.getvalue()
 
 

@@ -7,13 +7,14 @@ import sys
 from collections.abc import Iterator
 from pathlib import Path
 
-from lab import controller, mirror, network, node, prerequisites, sources
+from lab import controller, fence, mirror, network, node, prerequisites, programs, shapes, systems
 from lab.node import Node
 from lab.settings import GATEWAY, HOME, LOGS, ROOT, STATE
+from lab.shapes import Shape
 from lab.shell import LabError, run, say, spawn
 
-NODES = ("cp1", "cp2", "cp3", "w1")
 READY = STATE / "ready"
+BASTION_SETTINGS = ROOT / "kubespray" / "playbooks" / "ssh-bastion.conf"  # Kubespray writes the hosts' addresses there
 
 
 @contextlib.contextmanager
@@ -35,32 +36,37 @@ def require_up() -> None:
         raise LabError("no lab is up. Run: make lab")
 
 
-def build() -> Path:
+def root_of(shape: Shape, member: Node) -> Path:
+    return systems.edge_root() if member == fence.EDGE else systems.node_root(shape.suite)
+
+
+def build(shape: Shape) -> Path:
     prerequisites.check()
-    sources.node_root()
-    return mirror.build()
+    for name in shape.nodes:
+        root_of(shape, Node(name))
+    return mirror.build(shape.kubernetes)
 
 
-def up() -> None:
+def up(shape: Shape) -> None:
     if is_up():
+        if shapes.current() != shape:
+            raise LabError(f"a lab of the shape {shapes.current().name} is up. Take it down first: make lab-down")
         for member in node.existing():
             member.start()
         say("already up")
         return
-    if network.exists() and not STATE.exists():
-        raise LabError(f"a lab is up, but not from {HOME}. Set LAB_DIR to its folder.")
-    site = build()
+    require_own()
+    site = build(shape)
     down()  # what a killed `up` or a reboot left
     try:
-        LOGS.mkdir(parents=True)
+        STATE.mkdir(parents=True)
+        shapes.CHOICE.write_text(shape.name)
         controller.SITE.symlink_to(site)
         controller.create()
-        network.create()
-        spawn("mirror", *network.enter(), sys.executable, "-B", "-m", "lab.server", site, cwd=ROOT)
-        corefile = STATE / "Corefile"
-        corefile.write_text(f".:53 {{\n bind {GATEWAY}\n template ANY ANY {{\n  rcode NXDOMAIN\n }}\n}}\n")
-        spawn("dns", *network.enter(), sources.runtime() / "bin" / "coredns", "-conf", corefile)
-        for name in NODES:
+        if shape.is_fenced:
+            fence.create()
+        start_services()
+        for name in shape.nodes:
             add(Node(name))
         READY.touch()
     except KeyboardInterrupt:
@@ -68,14 +74,33 @@ def up() -> None:
         raise
 
 
+def require_own() -> None:
+    if network.exists() and not STATE.exists():
+        raise LabError(f"a lab is up, but not from {HOME}. Set LAB_DIR to its folder.")
+
+
+def start_services() -> None:
+    LOGS.mkdir(exist_ok=True)
+    network.create()
+    spawn("mirror", *network.enter(), sys.executable, "-B", "-m", "lab.server", controller.SITE, cwd=ROOT)
+    corefile = STATE / "Corefile"
+    corefile.write_text(f".:53 {{\n bind {GATEWAY}\n template ANY ANY {{\n  rcode NXDOMAIN\n }}\n}}\n")
+    spawn("dns", *network.enter(), programs.runtime() / "bin" / "coredns", "-conf", corefile)
+
+
 def add(member: Node) -> None:
+    shape = shapes.current()
     if member in node.existing():
         raise LabError(f"{member.name} is in the lab already. To boot it, run: lab/ctl start {member.name}")
+    if member.name not in shape.nodes and not member.name.startswith(("cp", "w")):
+        raise LabError(f"the shape {shape.name} has no place for {member.name}. Add one of cp1 to cp5, or w1 to w5.")
     try:
-        member.create(sources.node_root(), controller.public_key())
+        member.create(root_of(shape, member), controller.public_key())
         # conda-forge's runc needs a newer libseccomp than Debian 12 has.
-        shutil.copy(sources.runtime() / "lib" / "libseccomp.so.2", member.disk / "usr/local/lib")
+        shutil.copy(programs.runtime() / "lib" / "libseccomp.so.2", member.disk / "usr/local/lib")
         run("ldconfig", "-r", member.disk)
+        if shape.is_fenced:
+            fence.furnish(member)
         member.start()
     except BaseException:
         member.delete()
@@ -89,10 +114,24 @@ def remove(member: Node) -> None:
     controller.describe(node.existing())
 
 
-def down() -> None:
+def power_off() -> None:
     READY.unlink(missing_ok=True)
     for name in node.NUMBERS:
         Node(name).stop()
     network.remove()
+
+
+def power_on() -> None:
+    """Boot a lab whose files are all there."""
+    start_services()
+    for member in node.existing():
+        member.start()
+    READY.touch()
+
+
+def down() -> None:
+    power_off()
+    if shapes.CHOICE.exists() and shapes.current().is_fenced:
+        BASTION_SETTINGS.unlink(missing_ok=True)
     if STATE.exists():
         shutil.rmtree(STATE)

@@ -35,14 +35,14 @@ def create() -> None:
     )
 
 
-def attach(namespace: str, number: int, address: str, routes: dict[str, str]) -> None:
+def attach(namespace: str, number: int, address: str) -> None:
     run("ip", "netns", "add", namespace)
     cable = f"node{number}"
     # The kernel frees the cable of a stopped node some time after its namespace.
     wait_until(lambda: f" {cable}@" not in run("ip", "-n", NAME, "link"), 60, f"the link {cable} is still in use")
     ip(
         NAME,
-        f"link add {cable} type veth peer name eth0 netns {namespace} address 02:00:00:00:77:{number}",
+        f"link add {cable} type veth peer name eth0 netns {namespace} address 02:00:00:00:77:{number:02}",
         f"link set {cable} master br0 up",
     )
     ip(
@@ -50,7 +50,7 @@ def attach(namespace: str, number: int, address: str, routes: dict[str, str]) ->
         "link set lo up",
         f"addr add {address}/24 dev eth0",
         "link set eth0 up",
-        *(f"route add {target} via {via}" for target, via in {"default": GATEWAY, **routes}.items()),
+        f"route add default via {GATEWAY}",
     )
 
 

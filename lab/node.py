@@ -1,6 +1,5 @@
 """One node: a Debian disk that boots systemd in namespaces of its own."""
 
-import json
 import shutil
 import subprocess
 import uuid
@@ -11,7 +10,8 @@ from lab import cgroups, network
 from lab.settings import FILES, GATEWAY, LOGS, NAME, STATE, SUBNET
 from lab.shell import LabError, run, spawn, wait_until
 
-NUMBERS = {f"{kind}{n}": base + n for kind, base in (("cp", 10), ("w", 20)) for n in range(1, 6)}
+KINDS = {"etcd": 30, "cp": 10, "w": 20}
+NUMBERS = {"bastion": 2, "edge": 3} | {f"{kind}{n}": base + n for kind, base in KINDS.items() for n in range(1, 6)}
 DISKS = STATE / "nodes"
 
 
@@ -21,15 +21,11 @@ class Node:
 
     def __post_init__(self) -> None:
         if self.name not in NUMBERS:
-            raise LabError(f"there is no node {self.name!r}. The names are cp1 to cp5 and w1 to w5.")
+            raise LabError(f"there is no node {self.name!r}. The names are: {', '.join(NUMBERS)}")
 
     @property
     def address(self) -> str:
         return f"{SUBNET}.{NUMBERS[self.name]}"
-
-    @property
-    def pod_subnet(self) -> str:
-        return f"10.233.{90 + NUMBERS[self.name]}.0/24"
 
     @property
     def namespace(self) -> str:
@@ -52,19 +48,15 @@ class Node:
         self.disk.parent.mkdir()
         run("cp", "-a", "--reflink=auto", rootfs, self.disk)
         run("ssh-keygen", "-q", "-t", "ed25519", "-N", "", "-C", "", "-f", self.disk / "etc/ssh/ssh_host_ed25519_key")
-        bridge = {"type": "bridge", "bridge": "cni0", "isDefaultGateway": True, "hairpinMode": True}
-        ipam = {"type": "host-local", "ranges": [[{"subnet": self.pod_subnet}]]}
-        plugins = [{**bridge, "ipam": ipam}, {"type": "portmap", "capabilities": {"portMappings": True}}]
-        for path, text in {
-            "etc/hostname": self.name,
-            "etc/hosts": f"127.0.0.1 localhost\n{self.address} {self.name}",
-            "etc/resolv.conf": f"nameserver {GATEWAY}",
-            "etc/machine-id": uuid.uuid4().hex,
-            "etc/lab-cni.conflist": json.dumps({"cniVersion": "1.0.0", "name": "lab", "plugins": plugins}),
-            "home/lab/.ssh/authorized_keys": authorized_key,
-        }.items():
-            (self.disk / path).unlink(missing_ok=True)  # never write through a link that leads out of the disk
-            (self.disk / path).write_text(text + "\n")
+        self.write("etc/hostname", self.name)
+        self.write("etc/hosts", f"127.0.0.1 localhost\n{self.address} {self.name}")
+        self.write("etc/resolv.conf", f"nameserver {GATEWAY}")
+        self.write("etc/machine-id", uuid.uuid4().hex)
+        self.write("home/lab/.ssh/authorized_keys", authorized_key)
+
+    def write(self, path: str, text: str) -> None:
+        (self.disk / path).unlink(missing_ok=True)  # never write through a link that leads out of the disk
+        (self.disk / path).write_text(text + "\n")
 
     def start(self) -> None:
         if not self.disk.exists():
@@ -72,8 +64,7 @@ class Node:
         if self.answers():
             return
         self.stop()
-        routes = {other.pod_subnet: other.address for other in map(Node, NUMBERS) if other != self}
-        network.attach(self.namespace, NUMBERS[self.name], self.address, routes)
+        network.attach(self.namespace, NUMBERS[self.name], self.address)
         folders = cgroups.plan(self.name)
         self.cgroup_list.write_text("".join(f"{folder}\n" for folder in folders))
         cgroups.create(folders)

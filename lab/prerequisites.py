@@ -13,6 +13,7 @@ PACKAGES = {
     "ip": "iproute2",
     "mmdebstrap": "mmdebstrap",
     "nsenter": "util-linux",
+    "rsync": "rsync",
     "setpriv": "util-linux",
     "ssh-keygen": "openssh-client",
     "unshare": "util-linux",
@@ -54,6 +55,11 @@ def machine_faults() -> list[str]:
     if shutil.disk_usage(next(path for path in (HOME, *HOME.parents) if path.exists())).free < needed * GIB:
         faults.append(f"{HOME} needs {needed} GiB free. Make room, or set LAB_DIR to another folder.")
     return faults
+
+
+def require_room(folder: Path, size: int) -> None:
+    if shutil.disk_usage(folder).free < size + GIB:
+        raise LabError(f"{folder} needs {size // GIB + 2} GiB free. Make room, or run: lab/ctl forget NAME")
 
 
 def install_packages() -> None:

@@ -30,9 +30,9 @@ def spawn(name: str, *command: str | Path, cwd: Path | None = None) -> None:
         subprocess.Popen(command, cwd=cwd, stdin=subprocess.DEVNULL, stdout=log, stderr=log, start_new_session=True)
 
 
-def wait_until(condition: Callable[[], bool], seconds: float, failure: str) -> None:
+def wait_until(condition: Callable[[], bool], seconds: float, failure: str, pause: float = 0.2) -> None:
     deadline = time.monotonic() + seconds
     while not condition():
         if time.monotonic() > deadline:
             raise LabError(failure)
-        time.sleep(0.2)
+        time.sleep(pause)

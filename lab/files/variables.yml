@@ -7,6 +7,7 @@ kubeconfig_localhost: true
 # Kubespray's offline mode
 kube_image_repo: "{{ registry_host }}"
 docker_image_repo: "{{ registry_host }}"
+quay_image_repo: "{{ registry_host }}"
 nginx_image_tag: lab
 containerd_registries_mirrors:
   - prefix: "{{ registry_host }}"
@@ -20,7 +21,12 @@ containerd_base_runtime_spec_rlimit_nofile: 16384
 kube_proxy_mode: iptables
 kube_proxy_conntrack_max_per_core: 0
 
-# The lab has no images for Calico, the DNS cache or the DNS autoscaler. Pods get a bridge and static routes.
-kube_network_plugin: cni
+# From 1.35 on, the kubelet and kubeadm each refuse a machine with cgroup v1.
+kubelet_fail_cgroup_v1: false
+kubeadm_ignore_preflight_errors: [SystemVerification]
+
+# The nodes share one network, so kube-router needs no tunnels. The lab has no images for the DNS cache and autoscaler.
+kube_network_plugin: kube-router
+kube_router_extra_args: [--enable-overlay=false]
 enable_nodelocaldns: false
 enable_dns_autoscaler: false

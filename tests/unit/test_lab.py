@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from lab import cache, cgroups, controller, node, prerequisites
+from lab import cache, cgroups, inventory, node, prerequisites, saves, shapes
 from lab.shell import LabError
 from tests.support.paths import ROOT
 
@@ -40,8 +40,25 @@ def test_a_missing_controller_of_v2_is_named(tmp_path, monkeypatch):
 
 
 def test_further_control_planes_leave_etcd_at_three_members():
-    groups = controller.inventory([node.Node(name) for name in ("cp1", "cp2", "cp3", "cp4", "w1")], {})
-    assert [len(groups[name]["hosts"]) for name in ("kube_control_plane", "etcd", "kube_node")] == [4, 3, 1]
+    groups = inventory.groups(
+        shapes.SHAPES["default"], [node.Node(name) for name in ("cp1", "cp2", "cp3", "cp4", "w1")]
+    )
+    assert [len(groups[name]) for name in ("kube_control_plane", "etcd", "kube_node")] == [4, 3, 1]
+
+
+@pytest.mark.parametrize("name", ["", "..", "a/b", "-rf", "a.draft", "x" * 65])
+def test_a_saved_labs_name_cannot_leave_its_folder(name):
+    with pytest.raises(LabError, match="cannot name a saved lab"):
+        saves.load(name)
+
+
+def test_loading_an_unknown_name_lists_the_saved_ones_and_stops_nothing(tmp_path, monkeypatch):
+    monkeypatch.setattr(saves, "SAVES", tmp_path)
+    monkeypatch.setattr(saves.lifecycle, "power_off", pytest.fail)
+    for name in ("fresh", "half.draft"):
+        (tmp_path / name).mkdir()
+    with pytest.raises(LabError, match=r"The saved ones are: fresh$"):
+        saves.load("half")
 
 
 def test_without_kubespray_nothing_is_built(tmp_path, monkeypatch):

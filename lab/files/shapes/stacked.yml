@@ -1,0 +1,3 @@
+---
+all:
+  etcd_deployment_type: kubeadm
