@@ -3,10 +3,4 @@
   ansible.builtin.import_playbook: plays/inventory.yml
 
 - name: Check the cluster against the CIS benchmark
-  hosts: all
-  gather_facts: false
-  strategy: linear
-  tags: always
-  roles:
-    - kubernetes_sigs.kubespray.kubespray_defaults
-    - sprayguard.core.compliance
+  ansible.builtin.import_playbook: plays/compliance.yml

@@ -20,3 +20,13 @@
 
 - name: Make Kubespray's groups and run its own checks
   ansible.builtin.import_playbook: "{{ 'boilerplate' | sprayguard.core.kubespray_playbook }}"
+
+- name: Find the cluster's settings and the hosts' systems
+  hosts: all
+  gather_facts: false
+  strategy: linear
+  any_errors_fatal: true
+  tags: always
+  roles:
+    - kubernetes_sigs.kubespray.kubespray_defaults
+    - sprayguard.core.discover

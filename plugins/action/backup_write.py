@@ -54,7 +54,7 @@ class ActionModule(Action):
             raise RefusalError(f"No etcd member gave a snapshot ({causes}). Mend that, and run this again.{way_out}")
         packed = {result["item"]: result.get("found", result) for result in self.variables["_backup_hosts"]["results"]}
         hosts = surveys(self.variables["_backup_surveys"]["results"])
-        return manifest.build(self.value("cluster_name"), reason, hosts, packed, snapshot)
+        return manifest.build(self.value("_layout_cluster_name"), reason, hosts, packed, snapshot)
 
     def _own_key(self) -> list[Any]:
         path = Path(self.value("_layout_own_identity"))

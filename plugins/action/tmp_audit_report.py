@@ -17,7 +17,7 @@ class ActionModule(Action):
     _VALID_ARGS = frozenset({"fail_on"})
 
     def act(self) -> dict[str, Any]:
-        variables = self.variables
+        variables = {**self.variables, **audit_hosts.cluster_settings(self.variables)}
         __, arguments = self.validate_argument_spec(
             {"fail_on": {"required": True, "choices": ["never", "live", "any"]}}
         )

@@ -42,7 +42,7 @@ class ActionModule(ActionBase):
     def _options(self, host: str, arguments: dict[str, Any], variables: dict[str, Any]) -> dict[str, Any]:
         own = variables.get("ansible_delegated_vars", {}).get(host, variables) if self._task.delegate_to else variables
         names = {"inventory_hostname": host, "inventory_dir": own.get("inventory_dir") or audit_hosts.folder(variables)}
-        templar = Templar(self._loader, {**own, **names})
+        templar = Templar(self._loader, {**own, **names, **audit_hosts.cluster_settings(variables)})
 
         def setting(name: str) -> Any:
             return templar.template(own[name]) if name in own else None

@@ -2,35 +2,12 @@
 
 from __future__ import annotations
 
-import contextlib
-import signal
-from collections.abc import Iterator
 from typing import Any
 
 from ansible.errors import AnsibleError, AnsibleUndefinedVariable
-from ansible_collections.sprayguard.core.plugins.plugin_utils.actions import HostAction, failure_text
+from ansible_collections.sprayguard.core.plugins.plugin_utils.actions import HostAction, SilenceError, failure_text
 from ansible_collections.sprayguard.core.plugins.plugin_utils.verify.certificates import validity
 from ansible_collections.sprayguard.core.plugins.plugin_utils.verify.inventory_flags import inventory_flags
-
-
-class Silence(BaseException):
-    """Not an Exception, or the SSH plugin would try again."""
-
-
-@contextlib.contextmanager
-def deadline(seconds: int) -> Iterator[None]:
-    """SSH's own timeout does not cover a shared connection whose host has died since it was opened."""
-
-    def expire(*_: object) -> None:
-        raise Silence(f"no answer within {seconds} s")
-
-    previous = signal.signal(signal.SIGALRM, expire)
-    signal.alarm(seconds)
-    try:
-        yield
-    finally:
-        signal.alarm(0)
-        signal.signal(signal.SIGALRM, previous)
 
 
 class ActionModule(HostAction):
@@ -38,7 +15,7 @@ class ActionModule(HostAction):
         found: dict[str, Any] = {}
         try:
             self._observe(found)
-        except (AnsibleError, Silence) as error:
+        except (AnsibleError, SilenceError) as error:
             found["error"] = str(error).strip()
             self._connection._shell.tmpdir = None  # removing it would wait for the silent host again
         return {"observation": found}
@@ -47,7 +24,7 @@ class ActionModule(HostAction):
         wanted = found["wanted"] = self.host["_verify_wanted"]
         options = self.host["_verify_options"]
         self._aim()
-        with deadline(options["timeout"] + 2):
+        with self.deadline(options["timeout"] + 2):
             self._low_level_execute_command("true", sudoable=False)
         seen = self._call("sprayguard.core.verify_observe", options, options["timeout"])["seen"]
         seen["certificates"] = {path: validity(file) for path, file in seen["certificates"].items()}
@@ -68,7 +45,7 @@ class ActionModule(HostAction):
             return inventory_flags(self._loader, {**named, **self.host.raw, "ansible_facts": short})
 
     def _call(self, module: str, options: dict[str, Any], timeout: int) -> dict[str, Any]:
-        with deadline(3 * timeout + 15):
+        with self.deadline(3 * timeout + 15):
             result: dict[str, Any] = self._execute_module(module, options, task_vars=self.variables)
         if result.get("failed"):
             raise AnsibleError(failure_text(result))

@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+import contextlib
+import signal
+from collections.abc import Iterator, Mapping
 from functools import cached_property
 from typing import Any
 
@@ -15,6 +17,10 @@ from ansible_collections.sprayguard.core.plugins.plugin_utils.verdict import Ref
 
 class SilenceError(RefusalError):
     """The host gave no answer."""
+
+
+class _Expired(BaseException):
+    """Not an Exception, or the SSH plugin would try again."""
 
 
 class Action(ActionBase):
@@ -67,6 +73,24 @@ class HostAction(Action):
         """Ansible renders a delegate's address with the name of the host that delegates."""
         if "ansible_host" in self.host.raw and self._connection.transport == "ssh":
             self._connection.set_option("host", self._address)
+
+    @contextlib.contextmanager
+    def deadline(self, seconds: int) -> Iterator[None]:
+        """SSH's own timeout does not cover a shared connection whose host has died since it was opened."""
+
+        def expire(*_: object) -> None:
+            raise _Expired
+
+        previous = signal.signal(signal.SIGALRM, expire)
+        signal.alarm(seconds)
+        try:
+            yield
+        except _Expired:
+            self._connection._shell.tmpdir = None  # removing it would wait for the silent host again
+            raise SilenceError(f"no answer within {seconds} s") from None
+        finally:
+            signal.alarm(0)
+            signal.signal(signal.SIGALRM, previous)
 
     def shell(self, script: str, *, as_root: bool = True) -> str:
         self._aim()

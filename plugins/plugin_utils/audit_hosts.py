@@ -25,6 +25,12 @@ def folder(variables: Mapping[str, Any]) -> str:
     return str(found or os.getcwd())
 
 
+def cluster_settings(variables: Mapping[str, Any]) -> dict[str, str]:
+    """Kubespray's `artifacts_dir` as the first control plane has it, if the role `discover` has run."""
+    settings = variables.get("_discover_cluster", {}).get("settings", {})
+    return {name: settings[name] for name in ("artifacts_dir",) if name in settings}
+
+
 def scan_options(host: str, setting: Callable[[str], Any], groups: Groups, controller: bool) -> dict[str, Any]:
     """Return the options of the module tmp_audit_scan. `setting` gives a variable of that host, or None."""
 

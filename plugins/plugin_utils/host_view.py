@@ -7,18 +7,21 @@ from typing import Any
 from ansible.template import Templar
 
 
+def inventory_variables(task: Any, host: str) -> dict[str, Any]:
+    """The variables that a host has without any play or role, not yet rendered."""
+    manager = task.get_variable_manager()
+    return dict(manager.get_vars(host=manager._inventory.get_host(host), include_hostvars=False))
+
+
 class HostView:
     """Unlike `hostvars`, this includes the defaults of the play's roles, such as Kubespray's paths."""
 
     def __init__(self, task: Any, host: str) -> None:
-        self._manager = task.get_variable_manager()
-        self._host = self._manager._inventory.get_host(host)
-        self.raw: dict[str, Any] = self._manager.get_vars(play=task.get_play(), host=self._host, task=task)
+        manager = task.get_variable_manager()
+        self.raw: dict[str, Any] = manager.get_vars(
+            play=task.get_play(), host=manager._inventory.get_host(host), task=task
+        )
         self.templar = Templar(loader=task.get_loader(), variables=self.raw)
-
-    def inventory_names(self) -> set[str]:
-        """The variables that the host has without any play or role."""
-        return set(self._manager.get_vars(host=self._host, include_hostvars=False))
 
     def __getitem__(self, name: str) -> Any:
         return self.templar.template("{{ " + name + " }}")

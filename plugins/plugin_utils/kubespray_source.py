@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
@@ -29,6 +30,12 @@ def role_variables(loader: Any, role: str) -> dict[str, Any]:
     for file in (*files, *(roles / role).glob("vars/main.y*ml")):
         variables.update(loader.load_from_file(str(file)))
     return variables
+
+
+def system_variables(loader: Any, names: Sequence[str]) -> dict[str, Any]:
+    """What the bootstrap sets for the first of these systems that it knows."""
+    files = {file.stem: file for file in (roles_folder() / "bootstrap_os" / "vars").glob("*.yml")}
+    return next((dict(loader.load_from_file(str(files[name]))) for name in names if name in files), {})
 
 
 def template_text(role: str, name: str) -> str:

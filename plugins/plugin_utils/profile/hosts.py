@@ -8,7 +8,7 @@ from typing import Any
 
 from ansible.errors import AnsibleError
 from ansible.template import Templar
-from ansible_collections.sprayguard.core.plugins.plugin_utils.host_view import HostView
+from ansible_collections.sprayguard.core.plugins.plugin_utils.host_view import HostView, inventory_variables
 from ansible_collections.sprayguard.core.plugins.plugin_utils.profile.model import LATE, Host
 
 # Facts are not gathered yet, and a `default` filter or a stale cache would hide that.
@@ -43,7 +43,7 @@ class _Rendered(Mapping[str, Any]):
 
 def read_host(task: Any, name: str) -> Host:
     view = HostView(task, name)
-    variables, given = view.raw, view.inventory_names()
+    variables, given = view.raw, set(inventory_variables(task, name))
     if OUR_ALLOW_LIST in str(variables.get("kubelet_secure_addresses")):  # from an earlier pass in the same run
         given.discard("kubelet_secure_addresses")
 

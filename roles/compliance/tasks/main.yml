@@ -1,7 +1,7 @@
 ---
 - name: Work out what each host is
   ansible.builtin.set_fact:
-    _compliance_roles: "{{ groups | sprayguard.core.compliance_roles(etcd_deployment_type) }}"
+    _compliance_roles: "{{ groups | sprayguard.core.compliance_roles('kubeadm' if _layout_kubeadm_etcd else 'host') }}"
   run_once: true  # noqa run-once[task]
 
 - name: Get kube-bench onto the controller
@@ -49,7 +49,7 @@
 
 - name: Judge, and write the reports
   sprayguard.core.compliance_report:
-    cluster: "{{ cluster_name }}"
+    cluster: "{{ _layout_cluster_name }}"
     roles: "{{ _compliance_roles }}"
     host_etcd: "{{ _compliance_host_etcd }}"
     folder: "{{ _layout_artifacts_dir }}"

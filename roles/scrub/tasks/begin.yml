@@ -10,7 +10,9 @@
     config_dir: "{{ _scrub_config_dir }}"
     cert_dir: "{{ _scrub_cert_dir }}"
     kept: "{{ _scrub_kept }}"
-  when: _scrub_kept | length > 0 or ('kube_control_plane' in group_names and inventory_hostname not in _scrub_new)
+  when:
+    - _scrub_kept | length > 0 or ('kube_control_plane' in group_names and inventory_hostname not in _scrub_new)
+    - inventory_hostname not in _scrub_without_python
   ignore_unreachable: true  # Whether a run may go on without a host is for Kubespray to say.
 
 # The conditions are those of Kubespray's kubeadm_etcd_node.yml. Its own upload is skipped under such a limit.

@@ -10,6 +10,7 @@ _scrub_control_planes: "{{ groups['kube_control_plane'] | default([]) | reject('
 
 # These have no kubeadm-config.yaml to read, and perhaps no Python yet.
 _scrub_new: "{{ key_guard_found.results | default([]) | rejectattr('node.existing') | map(attribute='item') }}"
+_scrub_without_python: "{{ _discover_systems.results | default([]) | selectattr('lacks_python') | map(attribute='item') }}"
 # Kubespray later sets kubeadm_token to a token of its own, so begin.yml pins this. Only the public id leaves here.
 _scrub_kept: "{{ _scrub_kept_at_begin | default([(kubeadm_token | default('', true) | string | trim)[:6]] | select) }}"
 _scrub_named: >-

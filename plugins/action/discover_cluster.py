@@ -1,0 +1,47 @@
+"""See modules/discover_cluster.py."""
+
+from __future__ import annotations
+
+import contextlib
+import os
+from collections.abc import Iterable
+from typing import Any
+
+from ansible.errors import AnsibleUndefinedVariable
+from ansible.utils.unsafe_proxy import wrap_var
+from ansible_collections.sprayguard.core.plugins.plugin_utils import cluster_settings
+from ansible_collections.sprayguard.core.plugins.plugin_utils.actions import Action
+from ansible_collections.sprayguard.core.plugins.plugin_utils.host_view import HostView, inventory_variables
+from ansible_collections.sprayguard.core.plugins.plugin_utils.verify.plan import make_plan
+
+KUBESPRAYS = ("cluster_name", "artifacts_dir", "credentials_dir", "etcd_deployment_type")
+
+
+class ActionModule(Action):
+    def act(self) -> dict[str, Any]:
+        groups, hosts = self.variables["groups"], self.variables["ansible_play_hosts"]
+        plan = make_plan(groups, self.variables["ansible_play_hosts_all"], hosts, [])
+        found = {"visits": plan["visits"], "variables": {host: [] for host in hosts}, "settings": {}}
+        if plan["control_planes"]:
+            found |= self._from_control_plane(plan["control_planes"][0], hosts)
+        return {**wrap_var(found), "_ansible_no_log": True}  # an address may hold a password
+
+    def _from_control_plane(self, first: str, hosts: list[str]) -> dict[str, Any]:
+        view, given = HostView(self._task, first), inventory_variables(self._task, first)
+        values = _rendered(view, given.keys() & {*cluster_settings.CLUSTER_WIDE, *cluster_settings.INHERITED})
+        variables: dict[str, list[dict[str, Any]]] = {host: [] for host in hosts}
+        for host in hosts if values else ():
+            names = cluster_settings.lacking(given, inventory_variables(self._task, host))
+            variables[host] = [{"host": host, "name": name, "value": values[name]} for name in names if name in values]
+        folder = str(given.get("inventory_dir") or os.getcwd())
+        settings = {"artifacts_dir": f"{folder}/artifacts", "credentials_dir": f"{folder}/credentials"}
+        return {"variables": variables, "settings": settings | _rendered(view, KUBESPRAYS)}
+
+
+def _rendered(view: HostView, names: Iterable[str]) -> dict[str, Any]:
+    """Without those that are not set, or that need what only a later task finds out."""
+    values = {}
+    for name in names:
+        with contextlib.suppress(AnsibleUndefinedVariable):
+            values[name] = view[name]
+    return values

@@ -1,0 +1,36 @@
+"""Settings that hold for the whole cluster, though only some of its hosts have them.
+
+A step that runs once reads the first host of the run. That may be a bastion or an etcd member, and neither gets
+group_vars/k8s_cluster. So the first control plane's values are handed to the hosts that would answer otherwise.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+# One value for the run. The first control plane's wins.
+CLUSTER_WIDE = (
+    *("backup_recipients", "backup_dir", "backup_keep", "backup_first", "backup_connect_timeout"),
+    *("restore_from", "restore_identity", "restore_confirm", "restore_connect_timeout"),
+    *("renew_certificates_force", "renew_certificates_within_days", "renew_certificates_ca_warn_days"),
+    *("verify_wait", "verify_skip", "verify_network_timeout"),
+    *("verify_certificate_warn_days", "verify_certificate_fail_days"),
+    *("tmp_audit_delegates", "tmp_audit_kubespray_delegates", "tmp_audit_fail_on"),
+    *("operator_lock_abandon", "operator_lock_connect_timeout"),
+    *("hardening_profile_connect_timeout", "key_guard_connect_timeout", "recovery_guard_connect_timeout"),
+    *("scrub_token_ids", "scrub_timeout", "rotate_encryption_key_timeout", "kubelet_certificates_timeout"),
+)
+# A host may have its own. One outside k8s_cluster that has none gets the first control plane's.
+INHERITED = (
+    *("compliance_kube_bench_url", "compliance_kube_bench_checksum", "compliance_kube_bench_binary"),
+    *("compliance_timeout", "restore_timeout", "renew_certificates_timeout", "verify_timeout"),
+    *("hardening_nodes_etcd_timeout", "backup_spool_dir"),
+)
+
+
+def lacking(plane: Mapping[str, Any], host: Mapping[str, Any]) -> Iterator[str]:
+    """The names that `host` must be given. Both arguments are inventory variables, not yet rendered."""
+    yield from (name for name in CLUSTER_WIDE if name in plane and (name not in host or host[name] != plane[name]))
+    if "k8s_cluster" not in host["group_names"]:
+        yield from (name for name in INHERITED if name in plane and name not in host)

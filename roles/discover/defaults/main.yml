@@ -1,0 +1,2 @@
+---
+discover_timeout: 15
