@@ -44,6 +44,12 @@ def scan(given: Sequence[str], groups: Mapping[str, Sequence[str]], loader: Any)
     return layout
 
 
+def identity(given: Sequence[str]) -> list[str]:
+    """The same for every way to name one inventory with -i: by a link, by its folder, or by the files in it."""
+    files = {str(path.resolve()) for name in given if os.path.exists(name) for path in _walk(Path(name), [])}
+    return sorted(files.union(name for name in given if not os.path.exists(name)))
+
+
 def _walk(path: Path, ignored: list[Path]) -> Iterator[Path]:
     if not path.is_dir():
         yield path

@@ -91,7 +91,7 @@ def test_live_keys_are_adopted_unseen_despite_a_dead_host_old_group_names_and_ta
     assert cluster.facts() == (key, token)
     assert (cluster.cached(CERT), cluster.cached(TOKEN)) == (key + "\n", token + "\n")
     assert cluster.node_files() == before
-    seen = run.output + "".join(path.read_text() for path in controller.home.glob(".ansible/sprayguard/facts/*"))
+    seen = run.output + "".join(path.read_text() for path in controller.home.glob(".ansible/sprayguard/facts/*/*"))
     assert not [secret for secret in (key, token, base64.b64encode(token.encode()).decode()) if secret in seen]
 
 
