@@ -13,6 +13,16 @@
         name: sprayguard.core.harden
         tasks_from: guard
 
+# The API servers' flags and the kubelets' filters name etcd's members too.
+- name: Work out every host's addresses
+  hosts: k8s_cluster:etcd
+  gather_facts: false
+  any_errors_fatal: true
+  tags: always
+  roles:
+    - kubernetes_sigs.kubespray.kubespray_defaults
+    - kubernetes_sigs.kubespray.network_facts
+
 - name: Plan the changes
   hosts: k8s_cluster
   gather_facts: false

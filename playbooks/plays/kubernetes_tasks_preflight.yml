@@ -6,6 +6,7 @@
   any_errors_fatal: true
   tags: always
   roles:
+    - kubernetes_sigs.kubespray.kubespray_defaults
     - sprayguard.core.layout
   tasks:
     - name: Check them only if the inventory names some

@@ -20,6 +20,8 @@
   gather_facts: false
   ignore_unreachable: true
   tags: always
+  roles:
+    - kubernetes_sigs.kubespray.kubespray_defaults
   tasks:
     - name: Restart the kubelet, if it runs
       ansible.builtin.raw: if systemctl is-active --quiet kubelet; then systemctl restart kubelet; fi

@@ -3,6 +3,7 @@
   hosts: k8s_cluster
   gather_facts: false
   any_errors_fatal: true
+  environment: "{{ proxy_disable_env }}"
   tags: always
   roles:
     - kubernetes_sigs.kubespray.kubespray_defaults

@@ -17,6 +17,8 @@
   hosts: k8s_cluster:etcd
   gather_facts: false
   tags: always
+  roles:
+    - kubernetes_sigs.kubespray.kubespray_defaults
   tasks:
     - name: Judge the scrub
       ansible.builtin.import_role:

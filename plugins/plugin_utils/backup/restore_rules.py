@@ -63,7 +63,7 @@ def _unfit(manifest: Mapping[str, Any], host: Survey) -> Iterator[str]:
             yield f"{name} was {then[name]} on {host.name}, and is now {host.settings[name]}. Set it back."
     if then["etcd_events_cluster_enabled"] or then["etcd_wal_dir"]:
         yield "restore.yml knows neither etcd_events_cluster_enabled nor ETCD_WAL_DIR. See docs/backup.md."
-    if host.settings["kube_version"] not in manifest["kube_versions"]:
+    if host.settings["is_control_plane"] and host.settings["kube_version"] not in manifest["kube_versions"]:
         version = manifest["kube_versions"][0]
         yield (
             f"The backup has Kubernetes {version}, and the inventory {host.settings['kube_version']}. "

@@ -9,3 +9,9 @@ argument_specs:
         description: Seconds that a restarted component gets to be ready, before its old files are put back.
         type: int
         default: 300
+      rollout_ignore_pods:
+        description: >-
+          Patterns of C(namespace/name), such as C(batch/*), for pods that need not stay ready while this job, a
+          rotation or a renewal restarts something.
+        type: list
+        elements: str

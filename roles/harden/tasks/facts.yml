@@ -18,6 +18,10 @@
   ansible.builtin.include_role:
     name: kubernetes_sigs.kubespray.kubernetes.node
     tasks_from: facts
+    apply:
+      check_mode: false  # it only reads, and would skip its question to CRI-O
+  vars:
+    crio_status_command: crio status  # noqa: var-naming[no-role-prefix] otherwise set by the role that installs CRI-O
 
 - name: Work out the API server's names  # noqa: var-naming[no-role-prefix]
   ansible.builtin.set_fact:
