@@ -2,12 +2,15 @@
 
 from __future__ import annotations
 
+import contextlib
 import os
+import re
 from dataclasses import dataclass
-from typing import Mapping
+from typing import Mapping, Sequence
 
-from ansible_collections.sprayguard.core.plugins.module_utils.kubectl import Cause, KubectlError
+from ansible_collections.sprayguard.core.plugins.module_utils.kubectl import NO_PROXY, Cause, KubectlError
 
+_KUBEADM_DIR = "/etc/kubernetes"
 # kubernetes.core lets each of these replace part of a kubeconfig, even of one that the task names.
 _OVERRIDES = frozenset(
     f"K8S_AUTH_{name}"
@@ -43,6 +46,17 @@ def choose(kubeconfig: str | None, context: str | None, environment: Mapping[str
         if environment.get(name):
             return Source(_split(environment[name]), f"from {name}", context)
     return Source(_split("~/.kube/config"), "the default", context)
+
+
+def proxy_exceptions(paths: Sequence[str], environment: Mapping[str, str]) -> dict[str, str]:
+    """On a node, the variables that keep requests for its own cluster away from the proxy. Elsewhere, none."""
+    hosts = []
+    for folder in {_KUBEADM_DIR, *map(os.path.dirname, paths)}:
+        for name in ("kubelet.conf", "admin.conf") if os.path.exists(f"{folder}/kubelet.conf") else ():
+            with contextlib.suppress(OSError), open(f"{folder}/{name}", encoding="utf-8", errors="replace") as file:
+                hosts += re.findall(r"server: https://\[?([\w.-]+|[\w:]+(?=\]))\]?(?::\d+)?\s", file.read())
+    listed = ",".join(filter(None, [environment.get("NO_PROXY"), environment.get("no_proxy"), *sorted(set(hosts))]))
+    return dict.fromkeys(NO_PROXY, listed) if hosts and "*" not in listed.split(",") else {}
 
 
 def refuse_overrides(environment: Mapping[str, str]) -> None:

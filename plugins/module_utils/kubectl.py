@@ -35,6 +35,7 @@ from ansible_collections.sprayguard.core.plugins.module_utils.kubectl_errors imp
 __all__ = ["Cause", "Kubectl", "KubectlError", "find_kubectl"]
 
 PAGE_SIZE = 500
+NO_PROXY = {"NO_PROXY": "*", "no_proxy": "*"}
 _FIRST_PAUSE = 0.5
 _KUBESPRAY_BIN_DIRS = ("/usr/local/bin", "/opt/bin")
 _FOREIGN_SETTINGS = ("KUBECONFIG", "KUBERNETES_SERVICE_", "KUBECTL_", "POD_NAMESPACE")
@@ -55,6 +56,7 @@ class Kubectl:
 
     `kubeconfig` is a path, a list of paths as in KUBECONFIG, or the content as a mapping, which stays in memory.
     `server` replaces the kubeconfig's address; TLS is still verified. A passing fault gets `attempts` tries in all.
+    The environment's proxy counts only with `proxied`: a node reaches its own cluster directly.
     """
 
     def __init__(
@@ -67,6 +69,7 @@ class Kubectl:
         context: str | None = None,
         attempts: int = 3,
         flags: Sequence[str] = (),
+        proxied: bool = False,
     ) -> None:
         self.binary = binary
         self.kubeconfig = kubeconfig
@@ -74,6 +77,7 @@ class Kubectl:
         self.attempts = attempts
         self.flags = [f"--{name}={value}" for name, value in (("server", server), ("context", context)) if value]
         self.flags += flags
+        self.proxied = proxied
 
     @property
     def remaining(self) -> float:
@@ -148,7 +152,7 @@ class Kubectl:
             try:
                 process = subprocess.Popen(
                     [self.binary, *flags, *args],
-                    env=_environment(paths),
+                    env={**_environment(paths), **({} if self.proxied else NO_PROXY)},
                     stdin=subprocess.PIPE,
                     stdout=subprocess.PIPE,
                     stderr=subprocess.PIPE,

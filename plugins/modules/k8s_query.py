@@ -261,9 +261,11 @@ def main() -> None:
             described = str(source)
             if kubeconfig is None:
                 kube_source.refuse_overrides(os.environ)
+            os.environ.update(kube_source.proxy_exceptions(source.paths, os.environ))
             kubeconfig, context = source.path_list, source.context
         timeout = params["timeout"] or DEFAULT_TIMEOUT + (params["wait_timeout"] if params["wait"] else 0)
-        kubectl = Kubectl(find_kubectl(*params["bin_dir"] or []), kubeconfig, timeout=timeout, context=context)
+        binary = find_kubectl(*params["bin_dir"] or [])
+        kubectl = Kubectl(binary, kubeconfig, timeout=timeout, context=context, proxied=True)
         describe_target(kubectl, target)
         items = read(kubectl, params)
     except KubectlError as error:

@@ -54,6 +54,7 @@ server: {description: The server's address., returned: success, type: str}
 user: {description: The user that the server sees., returned: success, type: str}
 groups: {description: That user's groups., returned: success, type: list}
 client: {description: The Python client's version and interpreter., returned: success, type: str}
+environment: {description: What keeps a node's own cluster from the proxy., returned: success, type: dict}
 cause: {description: A fixed word for the failure., returned: failure, type: str}
 """
 
@@ -117,7 +118,9 @@ def main() -> None:
         kube_config.check(selection, params["ca_cert"])
         if not kube_config.is_verified(selection):
             module.warn(f"The kubeconfig {found['source']} does not verify TLS.")
-        module.exit_json(changed=False, **found, **open_copy(selection, params))
+        exceptions = kube_source.proxy_exceptions(source.paths, os.environ)
+        os.environ.update(exceptions)
+        module.exit_json(changed=False, environment=exceptions, **found, **open_copy(selection, params))
     except KubectlError as error:
         server = f", server {found['server']}" if "server" in found else ""
         module.fail_json(msg=f"{error} [kubeconfig {found['source']}{server}]", cause=error.cause.value)

@@ -37,7 +37,6 @@ seen:
   returned: always
 """
 
-import os
 import socket
 from concurrent.futures import ThreadPoolExecutor
 from typing import Any, Mapping
@@ -100,7 +99,6 @@ def main() -> None:
         },
         supports_check_mode=True,
     )
-    os.environ.update(NO_PROXY="*", no_proxy="*")  # every server asked is on this host
     try:
         module.exit_json(changed=False, seen=observe(module.params))
     except PermissionError as error:

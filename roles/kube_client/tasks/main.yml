@@ -20,9 +20,7 @@
     kubernetes.core.k8s_rollback: *private
     kubernetes.core.k8s_taint: *private
     sprayguard.core.k8s_query: *private
-  environment:
-    KUBECONFIG: "{{ kube_client_session.kubeconfig }}"
-    K8S_AUTH_KUBECONFIG: "{{ kube_client_session.kubeconfig }}"
+  environment: "{{ _kube_client_environment | combine(kube_client_session.environment) }}"
   block:
     - name: Check that kubernetes.core works with that client
       kubernetes.core.k8s_info:
