@@ -56,6 +56,14 @@ def test_oidc_is_not_switched_off():
     [
         ({"kube_api_anonymous_auth": False}, "health probes would get 401"),
         ({PLUGINS: ["AlwaysPullImages"], "download_run_once": True}, "AlwaysPullImages"),
+        ({"kube_network_plugin": "cilium", "cilium_ipam_mode": "eni"}, "which addresses pods get"),
+        (
+            {
+                "kube_network_plugin_multus": True,
+                "kube_kubeadm_apiserver_extra_args": {"service-account-extend-token-expiration": False},
+            },
+            "no pod could start after an hour",
+        ),
         ({"kube_apiserver_admission_event_rate_limits": {}}, "EventRateLimit but no limits"),
         ({"kube_pod_security_exemptions_namespaces": ["mine"]}, "own pods in kube-system"),
         ({"kube_pod_security_default_enforce": "strict"}, "privileged, baseline or restricted"),

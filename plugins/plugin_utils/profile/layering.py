@@ -20,6 +20,7 @@ ADMISSION_FILE = "kube_apiserver_admission_control_config_file"
 AUTHENTICATION_FILE = "kube_apiserver_use_authentication_config_file"
 EXEMPTIONS = "kube_pod_security_exemptions_namespaces"
 ETCD_USER = "hardening_nodes_etcd_unprivileged"
+MULTUS, LONG_TOKENS = "kube_network_plugin_multus", "service-account-extend-token-expiration"
 LEVELS = ("privileged", "baseline", "restricted")
 
 
@@ -55,6 +56,8 @@ def _gives_way(control: Control, host: Host) -> str:
     """Why setting this control would undo something else that the inventory asks for."""
     if control.setting == ETCD_USER and (kind := host.get("etcd_deployment_type", "host")) != "host":
         return f"etcd stays root, as etcd_deployment_type is {kind}"
+    if LONG_TOKENS in control.flags.get("apiserver", {}) and host.is_on(MULTUS):
+        return f"tokens stay long-lived, as {MULTUS} is on and Multus copies its token only once"
     if control.setting in host.given:
         return ""
     arguments = host.entries(EXTRA_ARGS["apiserver"])

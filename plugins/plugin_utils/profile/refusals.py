@@ -11,6 +11,8 @@ from ansible_collections.sprayguard.core.plugins.plugin_utils.profile.layering i
     ADMISSION_FILE,
     AUTHENTICATION_FILE,
     EXEMPTIONS,
+    LONG_TOKENS,
+    MULTUS,
     PLUGINS,
     exempt_namespaces,
 )
@@ -33,6 +35,7 @@ def host_refusals(profile: Profile, host: Host) -> Iterator[str]:
         yield from _admission(host)
         yield from _pod_security(profile, host)
         yield from _mounts(host)
+        yield from _multus(host)
     if host.is_in("nodes"):
         yield from _ciphers(host)
         yield from _serving(host)
@@ -131,6 +134,15 @@ def _mounts(host: Host) -> Iterator[str]:
             )
 
 
+def _multus(host: Host) -> Iterator[str]:
+    extended = host.entries(EXTRA_ARGS["apiserver"]).get(LONG_TOKENS, True)
+    if host.is_on(MULTUS) and extended != LATE and not is_true(extended):
+        yield (
+            f"Multus copies its token once, so with {LONG_TOKENS} off no pod could start after an hour. Take that "
+            f"flag out of {EXTRA_ARGS['apiserver']}, or switch {MULTUS} off."
+        )
+
+
 def _ciphers(host: Host) -> Iterator[str]:
     suites = host.items("tls_cipher_suites")
     if not suites or LATE in suites or host.get("tls_min_version") == "VersionTLS13":
@@ -167,6 +179,12 @@ def _firewall(host: Host) -> Iterator[str]:
                     f"kubelet_secure_addresses lacks the load balancer {address}, so the kubelet could not reach the "
                     "API. Add it, or remove the variable and let the profile make the list."
                 )
+    mode = host.get("cilium_ipam_mode", "cluster-pool") if host.get("kube_network_plugin") == "cilium" else LATE
+    if own is None and not extra and mode not in ("cluster-pool", "kubernetes", LATE):
+        yield (
+            f"With cilium_ipam_mode: {mode} the inventory does not say which addresses pods get, so the kubelet's "
+            "firewall would drop their probes. List their ranges in hardening_profile_kubelet_addresses."
+        )
     is_known = extra or LATE in balancers or any(map(addresses.network, balancers))
     if own is None and host.entries("loadbalancer_apiserver") and not is_known:
         yield (

@@ -79,7 +79,7 @@ controls:
     flags: {apiserver: {service-account-extend-token-expiration: "false"}}
     cis: [1.2.30]
     reason: A pod's token lasts an hour, not a year.
-    breaks: Programs that read or copy their token only once, such as old client libraries and some Multus versions.
+    breaks: Programs that read or copy their token only once, such as old client libraries. The profile gives way to Multus, which does.
 
   - setting: kube_apiserver_admission_control_config_file
     value: true
