@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import contextlib
 import functools
+import glob
 import os
 import shutil
 import time
@@ -24,7 +25,7 @@ from ansible_collections.sprayguard.core.plugins.module_utils.rollout_components
     run,
 )
 from ansible_collections.sprayguard.core.plugins.module_utils.rollout_journal import RolloutError, put
-from ansible_collections.sprayguard.core.plugins.module_utils.rollout_manifests import COMPONENTS
+from ansible_collections.sprayguard.core.plugins.module_utils.rollout_manifests import COMPONENTS, mounting
 
 
 class Restore:
@@ -70,7 +71,8 @@ class Restore:
         self._record(restore_record.STOPPED)
         if self.host["is_control_plane"]:
             _stop_unit(KUBELET)
-            for name in COMPONENTS:
+            kubeconfigs = glob.glob(f"{glob.escape(self.params['config_dir'])}/*.conf")
+            for name in (*COMPONENTS, *mounting(self.params["manifest_dir"], kubeconfigs)):
                 rollout_step.components(self.params).stop(name)
         if self.host["is_etcd"]:
             _stop_unit("etcd")

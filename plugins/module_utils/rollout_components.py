@@ -14,6 +14,7 @@ from typing import Any, Callable, Collection
 from ansible_collections.sprayguard.core.plugins.module_utils.etcdctl import EtcdError
 from ansible_collections.sprayguard.core.plugins.module_utils.kubectl import Kubectl, KubectlError
 from ansible_collections.sprayguard.core.plugins.module_utils.rollout_journal import RolloutError, read
+from ansible_collections.sprayguard.core.plugins.module_utils.rollout_manifests import COMPONENTS
 
 KUBELET = "kubelet"
 STEADY_SECONDS = 3
@@ -52,14 +53,14 @@ class Components:
     node: str
     bin_dir: str
     config_dir: str
-    server: str  # this node's own API server
+    server: str  # this node's own API server; a worker has none
     kubelet_health: str  # address:port
     # Whether a pod counts only once its probes pass. That takes 20 s more, and matters only if a flag has changed.
     probes: bool = True
 
-    def kubectl(self, server: str) -> Kubectl:
+    def kubectl(self, server: str, timeout: int = 10) -> Kubectl:
         binary, kubeconfig = os.path.join(self.bin_dir, "kubectl"), os.path.join(self.config_dir, "admin.conf")
-        return Kubectl(binary, kubeconfig, server=server, timeout=10, attempts=1)
+        return Kubectl(binary, kubeconfig, server=server, timeout=timeout, attempts=1)
 
     def crictl(self, *args: str) -> str:
         return run(os.path.join(self.bin_dir, "crictl"), "--timeout=60s", *args)
@@ -67,7 +68,8 @@ class Components:
     def containers(self, name: str, *args: str) -> list[dict[str, Any]]:
         """This node's containers of a static pod, the newest first."""
         listed = self.crictl("ps", f"--label=io.kubernetes.pod.name={name}-{self.node}", "--output=json", *args)
-        return [item for item in json.loads(listed)["containers"] if item["metadata"]["name"] == name]
+        found = json.loads(listed)["containers"]
+        return [item for item in found if item["metadata"]["name"] == name or name not in COMPONENTS]
 
     def restart(self, name: str) -> None:
         if name == KUBELET:
@@ -99,6 +101,8 @@ class Components:
         running = [item["id"] for item in self.containers(name) if int(item["createdAt"]) / 1e9 >= since]
         if not running:
             raise RolloutError(f"no new {name} is running")
+        if name not in COMPONENTS:
+            return
         self.require_ready(self.server)
         if not self.probes:
             return

@@ -50,6 +50,7 @@ class Journal:
         self.path = path
         self.before: dict[str, str | None] = {}
         self.restart: set[str] = set()
+        self.ready: list[str] = []  # the uids of the pods that were ready before the change
         text = read(path)
         if text is None:
             return
@@ -60,6 +61,7 @@ class Journal:
             # A file that someone has changed since is no longer ours to put back.
             self.before = {name: old for name, (old, new) in stored["files"].items() if read(name) == new}
             self.restart = set(stored["restart"])
+            self.ready = list(stored.get("ready", []))
         except (ValueError, LookupError, TypeError, AttributeError):
             raise RolloutError(f"{path} is damaged. Check that the node is healthy, then delete that file.") from None
 
@@ -68,7 +70,8 @@ class Journal:
         self.before = {**{name: read(name) for name in files}, **self.before}
         self.restart.update(restart)
         pairs = {name: [old, files.get(name, read(name))] for name, old in self.before.items()}
-        write_private(self.path, json.dumps({"version": VERSION, "files": pairs, "restart": sorted(self.restart)}))
+        record = {"version": VERSION, "files": pairs, "restart": sorted(self.restart), "ready": self.ready}
+        write_private(self.path, json.dumps(record))
         for name, content in files.items():
             put(name, content, modes[name])
 

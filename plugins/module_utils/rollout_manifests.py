@@ -7,6 +7,7 @@ import os
 import re
 import subprocess
 import tempfile
+from typing import Collection
 
 from ansible_collections.sprayguard.core.plugins.module_utils.observe_api import own_address
 from ansible_collections.sprayguard.core.plugins.module_utils.private_file import write_private
@@ -33,6 +34,18 @@ def generate(kubeadm: str, config: str, scratch: str) -> dict[str, str]:
         if done.returncode or not all(found.values()):
             raise RolloutError(f"kubeadm refuses the inventory's settings. Correct them: {done.stderr.strip()[-1500:]}")
         return {name: read(paths[0]) or "" for name, paths in found.items()}
+
+
+def mounting(manifest_dir: str, paths: Collection[str]) -> set[str]:
+    """The other static pods, such as kube-vip, that mount one of these files. A pod never sees such a file replaced."""
+    names = set()
+    for path in filter(os.path.isfile, glob.glob(f"{glob.escape(manifest_dir)}/*")):
+        manifest = read(path) or ""
+        mounted = re.findall(r"""\bpath["']?: *["']?(/[^\s"',}]+)""", manifest)
+        named = re.search(r"""^metadata:\s*\n(?:\s.*\n)*?  name: *["']?([\w.-]+)""", manifest, re.MULTILINE)
+        if set(map(os.path.realpath, mounted)).intersection(map(os.path.realpath, paths)):
+            names.add(named.group(1) if named else os.path.basename(path).partition(".")[0])
+    return names.difference(COMPONENTS)
 
 
 def image(manifest: str) -> str:

@@ -9,6 +9,7 @@ from ansible_collections.sprayguard.core.plugins.module_utils import rollout_man
 from ansible_collections.sprayguard.core.plugins.module_utils.rollout import File, Rollout
 from ansible_collections.sprayguard.core.plugins.module_utils.rollout_components import Components
 from ansible_collections.sprayguard.core.plugins.module_utils.rollout_journal import Journal, RolloutError, read
+from ansible_collections.sprayguard.core.plugins.module_utils.rollout_pods import Pods
 
 NODE = {
     "node": {"type": "str", "required": True},
@@ -18,6 +19,7 @@ NODE = {
     "kubelet_health": {"type": "str", "default": "127.0.0.1:10248"},
     "lock": {"type": "str", "default": ""},
     "timeout": {"type": "int", "default": 300},
+    "ignored_pods": {"type": "list", "elements": "str", "default": []},
 }
 ROLLING = {
     **NODE,
@@ -32,7 +34,7 @@ def node_name(params: Mapping[str, Any]) -> str:
 
 def components(params: Mapping[str, Any]) -> Components:
     manifest = read(os.path.join(params["manifest_dir"], "kube-apiserver.yaml")) or ""
-    server = params.get("server") or rollout_manifests.server(manifest)
+    server = params.get("server") or (manifest and rollout_manifests.server(manifest))
     folders = params["bin_dir"], params["config_dir"]
     return Components(node_name(params), *folders, server, params["kubelet_health"], params.get("probes", False))
 
@@ -45,4 +47,7 @@ def prepare(params: Mapping[str, Any], name: str, files: Callable[[], Sequence[F
     if not os.path.exists(os.path.join(params["config_dir"], "kubelet.conf")):
         raise RolloutError("This node has not joined the cluster. Take it out of the inventory until this is done.")
     journal = Journal(journal_path(params["config_dir"], name))
-    return Rollout(files(), journal, components(params), params["timeout"])
+    parts = components(params)
+    rollout = Rollout(files(), journal, parts, Pods(parts, params["ignored_pods"]), params["timeout"])
+    rollout.restart |= rollout_manifests.mounting(params["manifest_dir"], [file.path for file in rollout.changes])
+    return rollout

@@ -96,6 +96,8 @@ def main() -> None:
             persist(lambda: require_in_use(params, rollout), params["timeout"])
     except (RolloutError, OSError) as error:
         module.fail_json(msg=f"{rollout_step.node_name(params)}: {error}")
+    for warning in rollout.warnings:
+        module.warn(warning)
     module.exit_json(changed=rollout.needed, restart=sorted(rollout.restart))
 
 

@@ -110,6 +110,8 @@ def main() -> None:
                 rollout.run(params["other_servers"])
     except (RolloutError, OSError) as error:
         module.fail_json(msg=f"{rollout_step.node_name(params)}: {error}")
+    for warning in rollout.warnings:
+        module.warn(warning)
     module.exit_json(changed=rollout.needed, changes=changes, restart=sorted(rollout.restart))
 
 

@@ -11,6 +11,8 @@ from ansible_collections.sprayguard.core.plugins.module_utils.rollout_journal im
 class Kubelet:
     """Comes up unless its file says `broken`."""
 
+    node = "w1"
+
     def __init__(self, file):
         self.file, self.loaded, self.others_ready, self.killed = file, "old", True, False
 
@@ -31,6 +33,22 @@ class Kubelet:
         return "unknown flag"
 
 
+class Pods:
+    """One, which is ready unless the kubelet has loaded `no probes`."""
+
+    def __init__(self, kubelet):
+        self.kubelet = kubelet
+
+    def ready(self, other_servers):
+        if self.kubelet.loaded == "expired":
+            raise RolloutError("unauthorized")
+        return {} if self.kubelet.loaded == "no probes" else {"uid": {"spec": {}}}
+
+    def require_ready(self, uids):
+        if uids and self.kubelet.loaded == "no probes":
+            raise RolloutError("default/web is not ready")
+
+
 @pytest.fixture
 def kubelet(tmp_path, monkeypatch):
     monkeypatch.setattr(rollout, "STEADY_SECONDS", 0)
@@ -40,7 +58,7 @@ def kubelet(tmp_path, monkeypatch):
 
 def step(kubelet, content):
     files = [File(str(kubelet.file), content, "kubelet"), File(f"{kubelet.file}.new", content, "kubelet", "0640")]
-    return Rollout(files, Journal(str(kubelet.file.with_name("journal"))), kubelet, timeout=0)
+    return Rollout(files, Journal(str(kubelet.file.with_name("journal"))), kubelet, Pods(kubelet), timeout=0)
 
 
 def left(kubelet):
@@ -76,6 +94,34 @@ def test_a_killed_step_is_finished_or_undone_by_the_next_run(kubelet, content, o
     else:
         again.run([])
     assert (kubelet.loaded, "journal" in left(kubelet)) == (outcome, False)
+
+
+@pytest.mark.parametrize("is_killed", [False, True])
+def test_a_step_that_costs_a_pod_is_undone_also_by_the_next_run(kubelet, is_killed):
+    if is_killed:
+        kubelet.killed = True
+        with pytest.raises(KeyboardInterrupt):
+            step(kubelet, "no probes").run([])
+        kubelet.killed, kubelet.loaded = False, "no probes"
+    with pytest.raises(RolloutError, match=r"default/web is not ready.*old files are back, and it is healthy"):
+        step(kubelet, "no probes").run([])
+    assert (kubelet.loaded, left(kubelet)) == ("old", {"config": "old"})
+
+
+def test_a_step_that_mends_the_api_goes_on_and_says_what_it_could_not_check(kubelet):
+    kubelet.loaded = "expired"
+    mending = step(kubelet, "new")
+    mending.run([])
+    assert (kubelet.loaded, mending.warnings) == ("new", ["w1: the pods are not checked in this step: unauthorized"])
+
+
+def test_a_journal_without_pods_is_finished(kubelet):
+    """As release 0.2 wrote it."""
+    kubelet.file.write_text("new")
+    record = {"version": 1, "files": {str(kubelet.file): ["old", "new"]}, "restart": ["kubelet"]}
+    kubelet.file.with_name("journal").write_text(json.dumps(record))
+    step(kubelet, "new").run([])
+    assert (kubelet.loaded, "journal" in left(kubelet)) == ("new", False)
 
 
 @pytest.mark.parametrize(("text", "words"), [("{", "damaged"), (json.dumps({"version": 2}), "later Sprayguard")])
