@@ -7,7 +7,7 @@ from typing import Any
 
 from ansible_collections.sprayguard.core.plugins.plugin_utils.actions import Action
 from ansible_collections.sprayguard.core.plugins.plugin_utils.reports import write_report
-from ansible_collections.sprayguard.core.plugins.plugin_utils.verify import report
+from ansible_collections.sprayguard.core.plugins.plugin_utils.verify import network, report
 from ansible_collections.sprayguard.core.plugins.plugin_utils.verify.model import Cluster, Host
 
 OPTIONS = {
@@ -19,6 +19,7 @@ OPTIONS = {
     "skip": {"type": "list", "elements": "str", "required": True},
     "warn_days": {"type": "int", "required": True},
     "fail_days": {"type": "int", "required": True},
+    "network": {"type": "dict"},
 }
 
 
@@ -27,14 +28,18 @@ class ActionModule(Action):
 
     def act(self) -> dict[str, Any]:
         __, options = self.validate_argument_spec(OPTIONS)
-        cluster = _cluster(options, self.variables["hostvars"])
-        results = report.judge(cluster, options["skip"])
+        cluster = _cluster(options, self.variables["hostvars"], self._task.check_mode)
+        results = report.judge(cluster)
         pause = report.pause(results, cluster.now - options["started"], options["wait"])
         if pause is not None:
             waiting = dict.fromkeys(name for name, row in results if row.bad and not row.lasting)
             self._display.display(f"Waiting for: {', '.join(waiting)}")
             time.sleep(pause)
             return {"again": True}
+        if options["network"] == {} and "network" not in cluster.skip and not network.obstacle(cluster):
+            source, targets = network.hosts(cluster)
+            probe = {"host": source.name, "server": source.seen["server"], "node": source.node_name}
+            return {"again": False, "probe": {**probe, "nodes": [host.node_name for host in targets]}}
         self._display.display(f"{report.table(results)}\n\n{report.summary(results)}")
         path = options["path"]
         write_report(path, report.document(cluster, results))
@@ -42,7 +47,7 @@ class ActionModule(Action):
         return {"failed": failed, "again": False, "msg": f"{report.summary(results)}; see {path}"}
 
 
-def _cluster(options: dict[str, Any], hostvars: Any) -> Cluster:
+def _cluster(options: dict[str, Any], hostvars: Any, is_check_mode: bool) -> Cluster:
     plan = options["plan"]
     observations: dict[str, dict[str, Any]] = {}
     for visitor, visited in plan["visits"].items():
@@ -74,4 +79,6 @@ def _cluster(options: dict[str, Any], hostvars: Any) -> Cluster:
         for name in plan["hosts"]
     ]
     removed = [node_name(name) for name in plan["removed"]]
-    return Cluster(hosts, time.time(), removed, options["partial"], options["warn_days"], options["fail_days"])
+    days = options["warn_days"], options["fail_days"]
+    tried = options["network"] or {}
+    return Cluster(hosts, time.time(), removed, options["partial"], *days, is_check_mode, options["skip"], tried)

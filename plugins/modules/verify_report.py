@@ -18,6 +18,7 @@ options:
   wait: {description: Seconds to allow for things to settle., type: int, required: true}
   skip: {description: Checks to leave out., type: list, elements: str, required: true}
   warn_days: {description: Warn of a certificate with fewer days left., type: int, required: true}
+  network: {description: How the pod network did. An empty one asks for RV(probe) in place of the table., type: dict}
   fail_days: {description: Fail on a certificate with fewer days left., type: int, required: true}
 attributes:
   check_mode: {description: Runs as usual and writes the report., support: full}
@@ -31,6 +32,7 @@ EXAMPLES = r"""
 """
 
 RETURN = r"""
+probe: {description: Where to try the pod network., type: dict, returned: when that is the next step}
 again:
   description: Whether the hosts should be observed once more.
   type: bool

@@ -1,52 +1,18 @@
 """Each case changes one thing in a healthy cluster's observations, and names the rows that must change with it."""
 
-import copy
 import random
 
 import pytest
 from ansible_collections.sprayguard.core.plugins.plugin_utils.verify import report
 from ansible_collections.sprayguard.core.plugins.plugin_utils.verify.certificates import DAY
 from ansible_collections.sprayguard.core.plugins.plugin_utils.verify.flags import ANY_VALUE, differences
-from ansible_collections.sprayguard.core.plugins.plugin_utils.verify.kubernetes import COMPONENTS
 from ansible_collections.sprayguard.core.plugins.plugin_utils.verify.model import CLUSTER, Cluster, Host, Row, Status
 from ansible_collections.sprayguard.core.plugins.plugin_utils.verify.plan import make_plan
 
-PLANES = ("a", "b", "c")
-READY = {"ready": "True", "message": ""}
+from tests.support.observations import PLANES, READY, healthy
+
 NO_CNI = {"ready": "False", "message": "container runtime network not ready: NetworkReady=false"}
-ENCRYPTED = {"encryption-provider-config": ["/e"]}
 GONE = object()
-
-
-def healthy():
-    api = {
-        "readyz": "ok",
-        "nodes": dict.fromkeys((*PLANES, "w"), READY),
-        "pods": {f"{component}-{name}": READY for component in COMPONENTS for name in PLANES},
-        "workloads": {"coredns": [2, 2]},
-        "secrets": {"read": 1, "listed": 1},
-        "loaded_encryption": "x",
-    }
-    hosts = {}
-    for name in (*PLANES, "w"):
-        wanted = {"etcd_deployment": "host", "network_plugin": "calico", "dns_mode": "coredns", "encrypt": True}
-        wanted |= {"deploy_coredns": True, "dns": {"name": "k", "server": "s", "expected": "10.0.0.1"}}
-        wanted |= {"required_certificates": ["ca"]}
-        seen = {"joined": True, "flags": {"kubelet": {}}, "dns": {"value": ["10.0.0.1"]}, "etcd": {}}
-        seen["certificates"] = {"ca": {"from": -DAY, "until": 99 * DAY}}
-        if name in PLANES:
-            flags = {**{component: {} for component in COMPONENTS}, "kube-apiserver": ENCRYPTED}
-            flags["kube-apiserver"] = {**ENCRYPTED, "enable-admission-plugins": ["NodeRestriction"]}
-            wanted["flags"] = {"args": copy.deepcopy(flags), "patched": {component: {} for component in COMPONENTS}}
-            status = {"cluster": "1", "member": name, "leader": "a", "learner": False}
-            etcd = {"status": status, "members": {member: member for member in PLANES}, "alarms": []}
-            seen["etcd"] = {"main": {question: {"value": value} for question, value in etcd.items()}}
-            seen["api"] = {question: {"value": value} for question, value in api.items()}
-            seen["flags"] |= flags
-            seen |= {"server": "https://here", "encryption": {"path": "/e", "exact": "x", "meaning": "m"}}
-        roles = {"is_node": True, "is_control_plane": name in PLANES, "is_etcd": name in PLANES}
-        hosts[name] = copy.deepcopy({"name": name, "node_name": name, "wanted": wanted, "seen": seen, **roles})
-    return hosts
 
 
 def judge(changes, **options):
@@ -63,11 +29,13 @@ def judge(changes, **options):
                 del part[last]
             else:
                 part[last] = value
-    return report.judge(Cluster([Host(**host) for host in hosts.values()], now=0, **options))
+    return report.judge(Cluster([Host(**host) for host in hosts.values()], now=0, skip=["network"], **options))
 
 
 def remarks(results):
-    return {f"{name} {row.host} {row.status}" for name, row in results if row.status is not Status.OK}
+    return {f"{name} {row.host} {row.status}" for name, row in results if row.status is not Status.OK} - {
+        "network (cluster) skipped"
+    }
 
 
 def days(left, life=400):

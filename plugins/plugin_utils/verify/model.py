@@ -53,6 +53,9 @@ class Cluster:
     partial: bool = False  # --check, --tags or --skip-tags
     warn_days: int = 30
     fail_days: int = 7
+    is_check_mode: bool = False
+    skip: Sequence[str] = ()  # names of checks
+    network: Mapping[str, Any] = field(default_factory=dict)  # how the pod network did, once it has been tried
 
     @cached_property
     def control_planes(self) -> list[Host]:

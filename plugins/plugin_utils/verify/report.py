@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Callable, Collection, Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from datetime import UTC, datetime
 from typing import Any
 
@@ -13,6 +13,7 @@ from ansible_collections.sprayguard.core.plugins.plugin_utils.verify import (
     etcd,
     flags,
     kubernetes,
+    network,
 )
 from ansible_collections.sprayguard.core.plugins.plugin_utils.verify.model import CLUSTER, Cluster, Row, Status
 
@@ -25,6 +26,7 @@ CHECKS: dict[str, Callable[[Cluster], Iterable[Row]]] = {
     "etcd": etcd.etcd,
     "pods": kubernetes.pods,
     "dns": kubernetes.dns,
+    "network": network.network,
     "encryption": encryption.encryption,
     "secrets": encryption.secrets,
     "certificates": certificates.certificates,
@@ -32,11 +34,12 @@ CHECKS: dict[str, Callable[[Cluster], Iterable[Row]]] = {
 }
 
 
-def judge(cluster: Cluster, skip: Collection[str] = ()) -> Results:
+def judge(cluster: Cluster) -> Results:
     if not cluster.control_planes:
         return [("host", Row(CLUSTER, Status.UNKNOWN, "the inventory names no control plane", lasting=True))]
     skipped = [Row(CLUSTER, Status.SKIPPED, "listed in verify_skip")]
-    return [(name, row) for name, check in CHECKS.items() for row in (skipped if name in skip else check(cluster))]
+    rows = {name: skipped if name in cluster.skip else check(cluster) for name, check in CHECKS.items()}
+    return [(name, row) for name in rows for row in rows[name]]
 
 
 def pause(results: Results, elapsed: float, wait: float) -> float | None:

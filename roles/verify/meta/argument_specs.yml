@@ -4,6 +4,7 @@ argument_specs:
     short_description: Prove that a Kubespray cluster is healthy
     description:
       - Prints one table, writes C(artifacts/verify.json), and fails on a failure or an unknown. Changes no node.
+      - The check C(network) starts pods in a namespace of its own, and removes them again.
       - List the role C(kubernetes_sigs.kubespray.kubespray_defaults) first; paths and settings come from there.
     options:
       verify_wait:
@@ -13,11 +14,14 @@ argument_specs:
         description: Seconds that a host may take to connect, and an API server to answer.
         type: int
         default: 10
+      verify_network_timeout:
+        description: Seconds for each step of the check C(network), such as the start of its pods. 60 in verify.yml, otherwise 180.
+        type: int
       verify_skip:
         description: Checks to leave out. The report lists them as skipped.
         type: list
         elements: str
-        choices: [nodes, etcd, pods, dns, encryption, secrets, certificates, flags]
+        choices: [nodes, etcd, pods, dns, network, encryption, secrets, certificates, flags]
         default: []
       verify_certificate_warn_days:
         description: Warn of a certificate with fewer days left.

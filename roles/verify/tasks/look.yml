@@ -11,12 +11,13 @@
   sprayguard.core.verify_report:
     plan: "{{ _verify_plan }}"
     path: "{{ _layout_artifacts_dir }}/verify.json"
-    partial: "{{ ansible_check_mode or 'all' not in ansible_run_tags or ansible_skip_tags | length > 0 }}"
+    partial: "{{ _verify_is_partial }}"
     started: "{{ _verify_started }}"
     wait: "{{ verify_wait }}"
     skip: "{{ verify_skip }}"
     warn_days: "{{ verify_certificate_warn_days }}"
     fail_days: "{{ verify_certificate_fail_days }}"
+    network: {}
   register: _verify_report
   run_once: true  # noqa run-once[task]
 

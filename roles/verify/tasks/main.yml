@@ -14,3 +14,27 @@
 
 - name: Look, and judge
   ansible.builtin.import_tasks: look.yml
+
+- name: Try the pod network, and judge again  # noqa run-once[task]
+  when: _verify_report.probe is defined
+  run_once: true
+  block:
+    - name: Try the pod network
+      sprayguard.core.verify_network:
+        server: "{{ _verify_report.probe.server }}"
+        node: "{{ _verify_report.probe.node }}"
+        nodes: "{{ _verify_report.probe.nodes }}"
+      delegate_to: "{{ _verify_report.probe.host | default(inventory_hostname) }}"
+      register: _verify_network
+
+    - name: Judge the cluster's health and its network
+      sprayguard.core.verify_report:
+        plan: "{{ _verify_plan }}"
+        path: "{{ _layout_artifacts_dir }}/verify.json"
+        partial: "{{ _verify_is_partial }}"
+        started: "{{ _verify_started }}"
+        wait: 0
+        skip: "{{ verify_skip }}"
+        warn_days: "{{ verify_certificate_warn_days }}"
+        fail_days: "{{ verify_certificate_fail_days }}"
+        network: "{{ _verify_network.seen }}"

@@ -1,4 +1,6 @@
 ---
+_verify_is_partial: "{{ ansible_check_mode or 'all' not in ansible_run_tags or ansible_skip_tags | length > 0 }}"
+
 # The action verify_observe evaluates these with the variables of the host that it observes.
 _verify_asks_dns: "{{ dns_mode in ['coredns', 'coredns_dual'] and 'k8s_cluster' in group_names and 'dns' not in verify_skip }}"
 
@@ -6,6 +8,7 @@ _verify_wanted:
   node_name: "{{ kube_override_hostname }}"
   etcd_deployment: "{{ etcd_deployment_type }}"
   network_plugin: "{{ kube_network_plugin }}"
+  policies_off: "{{ _verify_policies_off[kube_network_plugin] | default(false) | bool }}"
   dns_mode: "{{ dns_mode }}"
   dns: "{{ _verify_dns if _verify_asks_dns else {} }}"
   # These two have their defaults outside kubespray_defaults.
@@ -38,6 +41,17 @@ _verify_common_options:
     - "{{ etcd_cert_dir }}/node-{{ inventory_hostname }}.pem"
     - "{{ _verify_kubelet_pki }}/kubelet-client-current.pem"
     - "{{ _verify_kubelet_pki }}/kubelet-server-current.pem"
+_verify_policies_off:
+  kube-router: "{{ not kube_router_run_firewall | default(true) | bool }}"
+  calico: "{{ not enable_network_policy | default(true) | bool }}"
+  kube-ovn: "{{ not kube_ovn_enable_np | default(true) | bool }}"
+  cilium: "{{ cilium_policy_audit_mode | default(false) | bool }}"
+_verify_network_options:
+  config_dir: "{{ kube_config_dir }}"
+  bin_dir: "{{ bin_dir }}"
+  image: "{{ coredns_image_repo }}:{{ coredns_image_tag }}"
+  domain: "{{ dns_domain if _verify_asks_dns else '' }}"
+  timeout: "{{ verify_network_timeout }}"
 _verify_kubelet_pki: "{{ _layout_kubelet_dir }}/pki"
 
 # The server that pods are given.
