@@ -6,6 +6,7 @@ import pytest
 from tests.support import network
 from tests.support.apiserver import ApiServer
 from tests.support.controller import Controller
+from tests.support.etcd_cluster import EtcdCluster
 from tests.support.paths import KUBESPRAY
 
 
@@ -37,3 +38,10 @@ def api(tmp_path_factory):
     """One server for many tests. A test that would disturb the others starts its own."""
     with ApiServer(tmp_path_factory.mktemp("api")) as server:
         yield server
+
+
+@pytest.fixture(scope="session")
+def lone_etcd(tmp_path_factory):
+    """One member, for tests that only read it."""
+    with EtcdCluster(tmp_path_factory.mktemp("etcd") / "ssl", ["member"]) as cluster:
+        yield cluster

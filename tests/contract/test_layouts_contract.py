@@ -1,0 +1,62 @@
+"""What we rely on in Kubespray for other layouts, systems, runtimes and plugins than the lab has."""
+
+import re
+
+import pytest
+import yaml
+from ansible_collections.sprayguard.core.plugins.module_utils.rollout_manifests import mounting
+from ansible_collections.sprayguard.core.plugins.plugin_utils import host_system
+
+from tests.support.paths import KUBESPRAY, ROOT
+
+pytestmark = pytest.mark.kubespray
+ROLES = KUBESPRAY / "roles"
+
+
+def test_every_play_that_reaches_a_host_has_kubesprays_way_through_the_bastion():
+    assert "ProxyCommand" in (ROLES / "kubespray_defaults/defaults/main/main.yml").read_text()
+    files = [*ROOT.glob("playbooks/*.yml"), *ROOT.glob("playbooks/plays/*.yml")]
+    plays = [play for path in files for play in yaml.safe_load(path.read_text()) if "hosts" in play]
+    without = [play["name"] for play in plays if "kubespray_defaults" not in str(play.get("roles", [""])[0])]
+    assert without == ["Check the inventory"]  # which connects to none
+
+
+def test_cri_o_is_asked_as_kubespray_asks_it():
+    newest = max(ROLES.glob("container-engine/cri-o/vars/v*.yml"))
+    ours = (ROOT / "roles/harden/tasks/facts.yml").read_text()
+    assert f"crio_status_command: {yaml.safe_load(newest.read_text())['crio_status_command']} " in ours
+
+
+def test_the_read_only_systems_have_kubesprays_paths():
+    assert f"['{host_system.FLATCAR_PYTHON}']" in (ROLES / "bootstrap_os/tasks/flatcar.yml").read_text()
+    facts = (ROLES / "kubernetes/preinstall/tasks/0020-set_facts.yml").read_text()
+    assert f"kubelet_flexvolumes_plugins_dir: {host_system.FLEX_VOLUMES}\n  when: not usr.stat.writeable" in facts
+
+
+def test_the_kubelets_filter_knows_every_range_that_a_plugin_can_be_given():
+    files = [path for part in ("tasks", "templates") for path in ROLES.glob(f"network_plugin/*/{part}/*.*")]
+    names = {
+        name
+        for path in files
+        for name in re.findall(r"\b(?:calico|cilium|flannel|kube_ovn|kube_router|macvlan)_\w*cidr\w*", path.read_text())
+    }
+    ours = (ROOT / "roles/hardening_profile/vars/kubelet_addresses.yml").read_text()
+    not_for_pods = "native_routing|masq|merged|ippool|_ip_cidr|advertise"
+    assert [name for name in sorted(names) if name not in ours and not re.search(not_for_pods, name)] == []
+    defaults = yaml.safe_load((ROLES / "network_plugin/kube-ovn/defaults/main.yml").read_text())
+    for name in ("kube_ovn_node_switch_cidr", "kube_ovn_node_switch_cidr_ipv6"):
+        assert f"{name} | default('{defaults[name]}')" in ours
+
+
+@pytest.mark.parametrize("name", ["admin.conf", "super-admin.conf"])
+def test_kube_vip_is_restarted_for_the_kubeconfig_that_it_mounts(tmp_path, name):
+    template = (ROLES / "kubernetes/node/templates/manifests/kube-vip.manifest.j2").read_text()
+    (tmp_path / "any.yml").write_text(template.replace("{{kube_vip_admin_conf}}", name))
+    found = {path: mounting(str(tmp_path), [f"/etc/kubernetes/{path}"]) for path in ("admin.conf", "super-admin.conf")}
+    assert {path: pods for path, pods in found.items() if pods} == {name: {"kube-vip"}}
+
+
+def test_etcd_on_the_host_listens_on_ipv4s_loopback_in_every_cluster():
+    for name, port in (("etcd", 2379), ("etcd-events", 2383)):
+        text = (ROLES / f"etcd/templates/{name}.env.j2").read_text()
+        assert re.search(rf"(?m)^ETCD_LISTEN_CLIENT_URLS=.*,https://127\.0\.0\.1:{port}$", text)
