@@ -4,13 +4,19 @@ import hashlib
 import io
 import json
 import tarfile
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 MANIFEST = "application/vnd.oci.image.manifest.v1+json"
 LINKS = {
     **{f"usr/sbin/ip{v}tables{tool}": "xtables-nft-multi" for v in ("", "6") for tool in ("", "-save", "-restore")},
-    **{f"bin/{tool}": "/bin/busybox" for tool in ("sh", "sleep", "wget", "nslookup", "httpd", "cat", "ls")},
+    "bin/sh": "busybox",
+}
+BUSYBOX_LINKS = {
+    **{folder: f"usr/{folder}" for folder in ("bin", "lib", "lib64")},
+    **{
+        f"usr/bin/{tool}": "busybox" for tool in ("sh", "sleep", "wget", "nc", "nslookup", "httpd", "cat", "ls", "tail")
+    },
 }
 ACCOUNTS = {
     "etc/passwd": b"root:x:0:0::/:/bin/sh\nnobody:x:65534:65534::/:/bin/sh\n",
@@ -25,14 +31,14 @@ def member(name: str, kind: bytes, mode: int, size: int = 0, target: str = "") -
     return info
 
 
-def base_layer(root: Path) -> bytes:
+def base_layer(root: Path, links: Mapping[str, str] = LINKS) -> bytes:
     """An unpacked Debian, with what its packages' install scripts would have added."""
     buffer = io.BytesIO()
     with tarfile.open(fileobj=buffer, mode="w") as layer:
         layer.add(root, ".", filter=lambda info: None if info.name.startswith(UNUSED) or "gconv" in info.name else info)
         for name in ("run", "tmp", "var/log/nginx", "var/lib/nginx"):
             layer.addfile(member(name, tarfile.DIRTYPE, 0o755))
-        for name, target in LINKS.items():
+        for name, target in links.items():
             layer.addfile(member(name, tarfile.SYMTYPE, 0o777, target=target))
         for name, content in ACCOUNTS.items():
             layer.addfile(member(name, tarfile.REGTYPE, 0o644, len(content)), io.BytesIO(content))

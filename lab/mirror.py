@@ -34,7 +34,7 @@ NGINX = ["nginx", "-g", "load_module /usr/lib/nginx/modules/ngx_stream_module.so
 
 def build(versions: Iterable[str]) -> Path:
     """A mirror for these versions of Kubernetes."""
-    runtime, root = programs.runtime(), systems.image_root()
+    runtime, root, busybox = programs.runtime(), systems.image_root(), systems.busybox_root()
     releases = {version: (programs.kubernetes(version), programs.etcd(programs.ETCD[version])) for version in versions}
     archives = {"containerd": programs.containerd(), "crictl": programs.crictl(), "nerdctl": programs.nerdctl()}
     router = programs.kube_router()
@@ -49,12 +49,13 @@ def build(versions: Iterable[str]) -> Path:
         files.mkdir()
         shared = add_archives(files, runtime, archives)
         add_shared_images(site, base, runtime, router)
+        images.publish(site, "library/busybox:lab", [], images.base_layer(busybox, images.BUSYBOX_LINKS))
         own = {version: add_release(site, base, version, *release) for version, release in releases.items()}
         variables = {**VERSIONS, **shared, **chosen_by_version(own), "registry_host": ADDRESS}
         (site / VARIABLES).write_text(json.dumps(variables, indent=2))
 
     recipe = Path(__file__).read_text() + Path(images.__file__).read_text()
-    return cached("mirror", (releases, runtime, root, archives, router, recipe, ADDRESS), make)
+    return cached("mirror", (releases, runtime, root, busybox, archives, router, recipe, ADDRESS), make)
 
 
 def chosen_by_version(variables: Mapping[str, dict[str, str]]) -> Mapping[str, object]:
@@ -109,4 +110,3 @@ def add_shared_images(site: Path, base: bytes, runtime: Path, router: list[Path]
     images.publish(site, reference, ["kube-router"], base, images.program_layer(*router))
     images.publish(site, "pause:3.10.1", PAUSE, base)
     images.publish(site, "library/nginx:lab", NGINX, base)
-    images.publish(site, "library/busybox:lab", [], base)

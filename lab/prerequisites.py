@@ -21,7 +21,7 @@ PACKAGES = {
 KEYRING = Path("/usr/share/keyrings/debian-archive-keyring.gpg")
 GIB = 1 << 30
 MEMORY_GIB = 7
-NODES_GIB, CACHE_GIB = 12, 5
+NODES_GIB, CACHE_GIB = 14, 6
 
 
 def check() -> None:

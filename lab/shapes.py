@@ -7,6 +7,7 @@ import yaml
 
 from lab.programs import KUBERNETES, KUBERNETES_BEFORE
 from lab.settings import FILES, STATE
+from lab.shell import LabError
 
 CHOICE = STATE / "shape"
 
@@ -40,4 +41,6 @@ SHAPES = {
 
 
 def current() -> Shape:
+    if not CHOICE.exists():
+        raise LabError("this lab is from an earlier Sprayguard. Take it down first: make lab-down")
     return SHAPES[CHOICE.read_text()]

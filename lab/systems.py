@@ -48,3 +48,8 @@ def edge_root() -> Path:
 def image_root() -> Path:
     include = "--include=busybox,iptables,nftables,conntrack,ipset,iproute2,nginx,libnginx-mod-stream,catatonit"
     return debian("image-root", "bookworm", "--variant=extract", include)
+
+
+def busybox_root() -> Path:
+    """Of Debian 13, as Debian 12's wget crashes when it is given a timeout."""
+    return debian("busybox-root", "trixie", "--variant=extract", "--include=busybox")

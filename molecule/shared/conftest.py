@@ -16,6 +16,12 @@ def cluster():
     return Cluster()
 
 
+@pytest.fixture(scope="session")
+def host_etcd(cluster):
+    if cluster.is_stacked:
+        pytest.skip("etcd runs in pods")
+
+
 @pytest.fixture(scope="module")
 def jobs(cluster, tmp_path_factory):
     return DayTwo(cluster, tmp_path_factory.mktemp("operator"))

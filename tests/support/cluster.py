@@ -63,11 +63,19 @@ class Cluster:
         self.workers = inventory["kube_node"]["hosts"]
         self.etcd = inventory["etcd"]["hosts"]
         self.nodes = self.control_planes + self.workers
+        self.hosts = list(dict.fromkeys(self.nodes + self.etcd))
+        self.settings = self.variables[self.control_planes[0]]
+        self.is_stacked = self.settings.get("etcd_deployment_type") == "kubeadm"
+        self.is_fenced = "bastion" in inventory
 
     @property
     def mirror(self):
         """The registry of a cluster that has no uplink."""
-        return self.variables[self.nodes[0]].get("registry_host")
+        return self.settings.get("registry_host")
+
+    @property
+    def busybox(self):
+        return f"{self.mirror}/library/busybox:lab" if self.mirror else "busybox:1.37"
 
     def host(self, name):
         """A testinfra host whose commands run as root. sudo logs them, so keep secrets out."""
@@ -112,10 +120,9 @@ class Cluster:
     def secrets(self):
         """The keys that the nodes really use. Of a private key, only lines that no certificate shares."""
         found = {self.encryption_key(self.control_planes[0])}
-        for name in self.nodes:
-            files = (
-                "/etc/kubernetes/ssl/*.key /etc/ssl/etcd/ssl/*-key.pem /etc/kubernetes/*.conf /etc/kubernetes/*.yaml"
-            )
+        files = "/etc/kubernetes/ssl/*.key /etc/kubernetes/ssl/etcd/*.key /etc/ssl/etcd/ssl/*-key.pem"
+        files += " /etc/kubernetes/*.conf /etc/kubernetes/*.yaml"
+        for name in self.hosts:
             text = self.host(name).check_output(f"sh -c 'cat {files} 2>/dev/null; true'")
             found |= set(re.findall(r"certificateKey: (\w{64})", text))
             text += "".join(base64.b64decode(data).decode() for data in re.findall(r"client-key-data: (\S+)", text))
@@ -168,6 +175,24 @@ class Cluster:
         via = name if name in self.control_planes else None
         self.kubectl("get", "--raw=/readyz", via=via)
         self.kubectl("wait", "--for=condition=Ready", f"node/{name}", "--timeout=10s", via=via)
+
+    def start_pod(self, name, node, *command, **container):
+        """With the label `test`, and fit for the restricted level of Pod Security."""
+        container |= {
+            "name": name,
+            "image": self.busybox,
+            "command": command,
+            "securityContext": {"allowPrivilegeEscalation": False, "capabilities": {"drop": ["ALL"]}},
+        }
+        user = {"runAsNonRoot": True, "runAsUser": 65534, "seccompProfile": {"type": "RuntimeDefault"}}
+        spec = {
+            "nodeName": node,
+            "terminationGracePeriodSeconds": 1,
+            "securityContext": user,
+            "containers": [container],
+        }
+        pod = {"apiVersion": "v1", "kind": "Pod", "metadata": {"name": name, "labels": {"test": name}}, "spec": spec}
+        self.kubectl("apply", "--filename=-", stdin=json.dumps(pod))
 
     def restart_api_server(self, name):
         crictl = "/usr/local/bin/crictl"

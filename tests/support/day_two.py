@@ -19,7 +19,7 @@ from tests.support.paths import ROOT
 
 class DayTwo:
     def __init__(self, cluster, folder):
-        self.cluster, self.stored = cluster, {}
+        self.cluster, self.folder, self.stored = cluster, folder, {}
         self.identity = pyrage.x25519.Identity.generate()
         (folder / "key.txt").write_text(f"{self.identity}\n")
         settings = {
@@ -27,7 +27,9 @@ class DayTwo:
             "backup_dir": str(folder / "backups"),
             "restore_identity": str(folder / "key.txt"),
         }
-        self.settings = ("-e", json.dumps(settings))
+        # Where operators put them, and where neither a bastion nor a separate etcd member sees them
+        (folder / "backup.yml").write_text(json.dumps({"k8s_cluster": {"vars": settings}}))
+        self.settings = ("-i", str(cluster.folder), "-i", str(folder / "backup.yml"))
 
     def seed(self, count):
         client = BusyClient(self.cluster, self.stored)
@@ -107,14 +109,12 @@ class DayTwo:
     def served(self):
         """The serial number and the end of the certificate that each API server and etcd member presents."""
         look = "openssl s_client -connect 127.0.0.1:%s </dev/null 2>/dev/null | openssl x509 -noout -serial -enddate"
-        hosts = self.cluster.control_planes
-        return {
-            self.cluster.host(name).check_output("sh -c %s", look % port) for name in hosts for port in (6443, 2379)
-        }
+        ports = {6443: self.cluster.control_planes, 2379: self.cluster.etcd}
+        return {self.cluster.host(name).check_output("sh -c %s", look % port) for port in ports for name in ports[port]}
 
     def assert_nothing_left(self):
         look = (
             "ls -d /var/tmp/sprayguard* /var/lib/etcd/sprayguard* /etc/kubernetes/sprayguard/r*.json 2>/dev/null; true"
         )
-        for name in self.cluster.control_planes:
+        for name in self.cluster.hosts:
             assert self.cluster.host(name).check_output("sh -c %s", look) == "", name

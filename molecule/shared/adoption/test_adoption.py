@@ -5,12 +5,12 @@ import re
 
 import pytest
 
-from lab.sources import KUBERNETES
+from lab import shapes
 from tests.support.busy_client import BusyClient
 from tests.support.cluster import LOGS, command
 
-NEW, OLD = KUBERNETES
-AT_OLD = ("-e", f"kube_version={OLD}")
+NEW, OLD = shapes.current().kubernetes[0], shapes.current().kubernetes[-1]
+AT_OLD = ("-e", f"kube_version={OLD}") if OLD != NEW else ()
 VALUE = "from before"
 MANAGED = "/etc/kubernetes/manifests/* /etc/kubernetes/kubelet* /etc/kubernetes/ssl/secrets_encryption.yaml"
 
@@ -18,7 +18,7 @@ MANAGED = "/etc/kubernetes/manifests/* /etc/kubernetes/kubelet* /etc/kubernetes/
 def state(cluster):
     """What must stay as it is: the files, and the processes that read them."""
     look = f"sha256sum {MANAGED} 2>/dev/null | grep -v '~$'; pgrep -x 'kubelet|kube-apiserver|etcd'; true"
-    return {name: cluster.host(name).check_output("sh -c %s", look) for name in cluster.nodes}
+    return {name: cluster.host(name).check_output("sh -c %s", look) for name in cluster.hosts}
 
 
 def score(cluster, *args):
@@ -54,7 +54,7 @@ def test_check_shows_the_plan_and_changes_nothing(cluster):
     patch = {"spec": {"jobTemplate": {"spec": {"template": {"spec": {"hostPID": True}}}}}}
     cluster.kubectl("patch", "cronjob", "agent", "--patch", json.dumps(patch))
     before = state(cluster)
-    run = cluster.succeed("harden", "--check", *AT_OLD)
+    run = cluster.succeed("harden", "--check", *AT_OLD, env={"ANSIBLE_CACHE_PLUGIN": "memory"})
     assert "+ --encryption-provider-config=" in run.output
     assert "default/CronJob/agent" in run.output
     assert state(cluster) == before
@@ -109,6 +109,7 @@ def test_cluster_yml_undoes_nothing(cluster):
     assert score(cluster, *AT_OLD) == (65, 2)
 
 
+@pytest.mark.skipif(OLD == NEW, reason="this shape has one version of Kubernetes")
 def test_an_upgrade_undoes_nothing(cluster):
     cluster.succeed("upgrade_cluster", "-e", f"kube_version={NEW}")
     assert {node["status"]["nodeInfo"]["kubeletVersion"] for node in cluster.get("nodes")["items"]} == {f"v{NEW}"}

@@ -1,5 +1,11 @@
 """One pass of each day-two job, in order."""
 
+import io
+import json
+import tarfile
+from pathlib import Path
+
+import pyrage
 import pytest
 
 from tests.support.busy_client import BusyClient
@@ -7,10 +13,21 @@ from tests.support.secrets import leaked
 
 
 @pytest.fixture(scope="module")
-def before(cluster, jobs):
+def backup(jobs):
     jobs.seed(50)
-    restore = jobs.backup()
-    return {"restore": restore, "values": cluster.secret_values(), "key": cluster.encryption_key("cp1")}
+    return jobs.backup()
+
+
+@pytest.fixture(scope="module")
+def before(cluster, backup, host_etcd):
+    return {"restore": backup, "values": cluster.secret_values(), "key": cluster.encryption_key("cp1")}
+
+
+def test_a_backup_opens_and_holds_every_core_host(cluster, jobs, backup):
+    content = pyrage.decrypt(Path(backup[1].partition("=")[2]).read_bytes(), [jobs.identity])
+    with tarfile.open(fileobj=io.BytesIO(content)) as archive:
+        manifest = json.load(archive.extractfile("manifest.json"))
+    assert (set(manifest["hosts"]), manifest["problems"]) == ({*cluster.control_planes, *cluster.etcd}, [])
 
 
 @pytest.mark.parametrize("job", ["rotate_encryption_key", "renew_certificates"])

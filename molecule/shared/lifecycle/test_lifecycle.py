@@ -14,8 +14,9 @@ def nodes(cluster):
 
 def etcd(cluster):
     """Each member's process and certificate."""
-    look = "pgrep -x etcd; sha256sum /etc/ssl/etcd/ssl/member-%s.pem"
-    return [cluster.host(name).check_output("sh -c %s", look % name) for name in cluster.etcd]
+    path = "/etc/kubernetes/ssl/etcd/server.crt" if cluster.is_stacked else "/etc/ssl/etcd/ssl/member-{}.pem"
+    look = f"pgrep -x etcd; sha256sum {path}"
+    return [cluster.host(name).check_output("sh -c %s", look.format(name)) for name in cluster.etcd]
 
 
 def test_the_key_guard_refuses_what_would_lose_the_key(cluster):
@@ -34,6 +35,14 @@ def test_the_key_guard_refuses_what_would_lose_the_key(cluster):
         assert "PLAY [Bootstrap hosts" not in run.output
 
 
+def test_a_second_run_keeps_the_keys_and_leaves_etcd_running(cluster):
+    before = cluster.encryption_key("cp1"), etcd(cluster)
+    cluster.succeed("cluster")
+    is_kept = (cluster.encryption_key("cp1"), etcd(cluster)) == before
+    assert is_kept
+    cluster.assert_scrubbed()
+
+
 def test_scale_adds_a_worker_after_the_scrub(cluster):
     cluster.machine("add", "w2")
     cluster.succeed("scale", "--limit", "w2")
@@ -50,7 +59,7 @@ def test_remove_node_takes_it_away(cluster):
     cluster.machine("remove", "w2")
 
 
-def test_a_secret_outlives_lost_credentials_and_a_new_control_plane(cluster):
+def test_a_secret_outlives_lost_credentials_and_a_new_control_plane(cluster, host_etcd):
     key = cluster.encryption_key("cp1")
     shutil.rmtree(cluster.credentials)
     cluster.machine("add", "cp4")
@@ -69,7 +78,7 @@ def test_a_secret_outlives_lost_credentials_and_a_new_control_plane(cluster):
     cluster.assert_scrubbed()
 
 
-def test_a_new_name_gets_etcd_new_certificates(cluster):
+def test_a_new_name_gets_etcd_new_certificates(cluster, host_etcd):
     before = etcd(cluster)
     cluster.succeed("cluster", "--tags", "etcd", "-e", '{"etcd_cert_alt_ips": ["192.0.2.7"]}')
     assert not set(etcd(cluster)) & set(before)
@@ -81,7 +90,7 @@ def test_a_new_name_gets_etcd_new_certificates(cluster):
 
 def test_reset_leaves_no_key_and_no_unit_of_ours(cluster):
     cluster.succeed("reset", "-e", "skip_confirmation=true", "-e", "reset_confirmation=yes")
-    for name in cluster.nodes:
+    for name in cluster.hosts:
         host = cluster.host(name)
         assert not host.file("/etc/kubernetes").exists
         assert host.check_output("find /etc/systemd/system -name '*sprayguard*' -o -name prepare.sh") == ""

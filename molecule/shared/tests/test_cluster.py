@@ -31,26 +31,14 @@ def test_every_control_plane_has_the_stored_certificate_key(cluster):
         assert same, name
 
 
-def pod(cluster, name, node, *command):
-    container = {
-        "name": name,
-        "image": f"{cluster.mirror}/library/busybox:lab" if cluster.mirror else "busybox:1.37",
-        "command": command,
-        "securityContext": {"allowPrivilegeEscalation": False, "capabilities": {"drop": ["ALL"]}},
-    }
-    user = {"runAsNonRoot": True, "runAsUser": 65534, "seccompProfile": {"type": "RuntimeDefault"}}
-    spec = {"nodeName": node, "terminationGracePeriodSeconds": 1, "securityContext": user, "containers": [container]}
-    manifest = {"apiVersion": "v1", "kind": "Pod", "metadata": {"name": name, "labels": {"test": name}}, "spec": spec}
-    cluster.kubectl("apply", "--filename=-", stdin=json.dumps(manifest))
-
-
 def test_a_pod_reaches_one_on_another_node_through_dns_and_a_service(cluster):
     try:
-        pod(cluster, "web", "w1", "sh", "-c", "echo serving; httpd -f -p 8080 -h /etc")
-        pod(cluster, "client", "cp2", "sleep", "600")
+        cluster.start_pod("web", "w1", "sh", "-c", "echo serving; httpd -f -p 8080 -h /etc")
+        cluster.start_pod("client", "cp2", "sleep", "600")
         cluster.kubectl("expose", "pod", "web", "--port=80", "--target-port=8080")
         fetch = ["wget", "-qO-", "http://web.default.svc.cluster.local/hostname"]
         assert eventually(lambda: cluster.kubectl("exec", "client", "--", *fetch)) == "web\n"
+        assert cluster.kubectl("exec", "client", "--", "wget", "-T5", "-qO-", "http://web/hostname") == "web\n"
         assert cluster.kubectl("logs", "web") == "serving\n"
     finally:
         cluster.kubectl("delete", "pod,service", "--selector=test")
@@ -64,3 +52,15 @@ def test_writes_work_with_the_first_control_plane_stopped(cluster):
         eventually(lambda: cluster.put_secret(name, value, via=second))
         assert cluster.secret(name, via=third) == value
     assert cluster.secret(name, via=first) == value
+
+
+def test_our_modules_run_under_pypy_as_on_flatcar(cluster, jobs):
+    if not cluster.host(cluster.nodes[0]).exists("pypy3"):
+        pytest.skip("only the shape stacked has PyPy")
+    pypy = json.dumps(
+        {"k8s_cluster": {"hosts": {name: {"ansible_python_interpreter": "/usr/bin/pypy3"} for name in cluster.nodes}}}
+    )
+    (jobs.folder / "pypy.yml").write_text(pypy)
+    for name in ("verify", "audit", "backup", "compliance"):
+        run = jobs.succeed(name, "-i", jobs.folder / "pypy.yml", "-e", "verify_wait=120", "-vvv")
+        assert "pypy3" in run.output

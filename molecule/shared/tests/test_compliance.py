@@ -27,13 +27,13 @@ def test_every_scored_check_passes_and_nothing_stays_behind(cluster):
     assert (scored["pass"], scored["total"]) == (65, 65)
     assert (additional["pass"], additional["total"]) == (2, 2)
     assert (manual["manual"], manual["total"]) == (66, 66)
-    assert {node for _, node in results(report, "pass")} == set(cluster.nodes)
+    assert {node for _, node in results(report, "pass")} == set(cluster.hosts)
     assert all(r["evidence"] for c in report["controls"] for r in c["results"] if r["status"] == "pass")
     junit = ElementTree.parse(cluster.artifacts / "compliance.xml").getroot()
     assert (junit.get("failures"), junit.get("errors")) == ("0", "0")
 
     assert cluster.kubectl("get", "secrets", "--all-namespaces", "--output=name") == secrets
-    for name in cluster.nodes:
+    for name in cluster.hosts:
         find = "find /tmp /var/tmp /run /root /home -xdev -name 'sprayguard-compliance-*' -o -name 'kube-bench*'"
         assert cluster.host(name).run(find).stdout == ""
     written = run.output + "".join(path.read_text() for path in cluster.artifacts.glob("compliance.*"))
@@ -42,7 +42,8 @@ def test_every_scored_check_passes_and_nothing_stays_behind(cluster):
 
 def test_planted_faults_fail_on_their_nodes_unless_waived(cluster):
     worker, member = cluster.workers[0], cluster.etcd[-1]
-    planted = {worker: "/etc/kubernetes/kubelet-config.yaml", member: "/etc/etcd.env"}
+    settings = "/etc/kubernetes/manifests/etcd.yaml" if cluster.is_stacked else "/etc/etcd.env"
+    planted = {worker: "/etc/kubernetes/kubelet-config.yaml", member: settings}
     modes = {name: cluster.host(name).file(path).mode for name, path in planted.items()}
     waivers = '{"compliance_waivers": [{"id": "1.1.7", "reason": "Planted by a test"}]}'
     try:

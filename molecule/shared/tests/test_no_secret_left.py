@@ -31,9 +31,9 @@ def test_the_deploy_printed_no_secret(name, secrets):
 
 
 def test_the_journals_hold_no_secret(cluster, secrets):
-    for name in cluster.nodes:
+    for name in cluster.hosts:
         journal = cluster.host(name).check_output("journalctl --no-pager --output=cat --all")
-        assert "kubelet" in journal
+        assert ("kubelet" if name in cluster.nodes else "etcd") in journal
         assert_clean(f"the journal of {name}", journal, secrets)
 
 
@@ -53,7 +53,7 @@ def test_no_join_credential_is_left(cluster):
 def test_the_audit_scanned_every_host_and_left_nothing(cluster):
     cluster.succeed("audit", "-e", "tmp_audit_fail_on=any")
     report = cluster.report("audit")
-    assert {host["host"] for host in report["hosts"] if host["status"] == "scanned"} == {*cluster.nodes, "localhost"}
+    assert {host["host"] for host in report["hosts"] if host["status"] == "scanned"} == {*cluster.hosts, "localhost"}
     assert report["findings"] == []
 
 
@@ -62,7 +62,7 @@ def test_a_planted_copy_is_known_as_live_and_cleaned_up(cluster):
     host, scratch, kept = cluster.host(node), "/tmp/tmpk3j2h1g0", "/var/tmp/my-ca.key"
     host.check_output(f"cp /etc/kubernetes/admin.conf {scratch} && touch -d '-2 hours' {scratch}")
     host.check_output(f"cp /etc/kubernetes/ssl/ca.key {kept}")
-    own = host.check_output("/usr/local/bin/kubeadm token create --description=mine")[:6]
+    own = host.check_output("env no_proxy='*' /usr/local/bin/kubeadm token create --description=mine")[:6]
     try:
         cluster.succeed("cleanup")
         found = {
@@ -72,7 +72,7 @@ def test_a_planted_copy_is_known_as_live_and_cleaned_up(cluster):
         assert (host.file(scratch).exists, host.file(kept).exists) == (False, True)
         assert f"bootstrap-token-{own}" in cluster.secret_names()
     finally:
-        host.check_output(f"rm -f {scratch} {kept}; /usr/local/bin/kubeadm token delete {own}")
+        host.check_output(f"rm -f {scratch} {kept}; env no_proxy='*' /usr/local/bin/kubeadm token delete {own}")
 
 
 def test_the_operators_tasks_ran(cluster):
