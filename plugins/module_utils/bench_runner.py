@@ -20,6 +20,7 @@ from ansible_collections.sprayguard.core.plugins.module_utils.bench_config impor
 from ansible_collections.sprayguard.core.plugins.module_utils.bench_evidence import reduce
 
 MEMBERS = ("kube-bench", *(f"cfg/{BENCHMARK}/{name}.yaml" for name in ("config", *TARGETS)))
+_NOEXEC = 8  # Linux's ST_NOEXEC, which PyPy's os lacks
 _PATH = "/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin:/opt/bin"
 
 
@@ -47,7 +48,7 @@ def exit_on_signals() -> Iterator[None]:
 def unpacked(archive: str, places: Sequence[str]) -> Iterator[Scanner]:
     """Use the first of `places` that may hold a program. Hardened hosts mount /tmp with noexec."""
     for place in places:
-        if os.access(place, os.W_OK) and not os.statvfs(place).f_flag & os.ST_NOEXEC:
+        if os.access(place, os.W_OK) and not os.statvfs(place).f_flag & _NOEXEC:
             break
     else:
         raise ScanError(f"none of {', '.join(places)} is writable and mounted without noexec")

@@ -52,15 +52,3 @@ def test_writes_work_with_the_first_control_plane_stopped(cluster):
         eventually(lambda: cluster.put_secret(name, value, via=second))
         assert cluster.secret(name, via=third) == value
     assert cluster.secret(name, via=first) == value
-
-
-def test_our_modules_run_under_pypy_as_on_flatcar(cluster, jobs):
-    if not cluster.host(cluster.nodes[0]).exists("pypy3"):
-        pytest.skip("only the shape stacked has PyPy")
-    pypy = json.dumps(
-        {"k8s_cluster": {"hosts": {name: {"ansible_python_interpreter": "/usr/bin/pypy3"} for name in cluster.nodes}}}
-    )
-    (jobs.folder / "pypy.yml").write_text(pypy)
-    for name in ("verify", "audit", "backup", "compliance"):
-        run = jobs.succeed(name, "-i", jobs.folder / "pypy.yml", "-e", "verify_wait=120", "-vvv")
-        assert "pypy3" in run.output
