@@ -86,6 +86,7 @@ def has_come_back(members: list[Node]) -> bool:
         "--request-timeout=5s",
     ]
     command += [f"--cache-dir={controller.TMP / 'kubectl'}", "get", "pods", "-nkube-system", f"-ojsonpath={states}"]
+    command.append("--field-selector=status.phase!=Succeeded,status.phase!=Failed")
     lines = subprocess.run(command, capture_output=True, text=True, check=False).stdout.splitlines()
     since = time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime(booted))
     return bool(lines) and all(line >= f"true {since}" for line in lines)
