@@ -53,6 +53,7 @@ lint: setup
 	.venv/bin/ruff check
 	.venv/bin/ruff format --check
 	.venv/bin/mypy
+	PYTHONPATH=playbooks/collections .venv/bin/lint-imports --no-cache --no-logo
 	scripts/lint-ansible
 
 sanity: .venv/.installed

@@ -19,7 +19,7 @@ author: The Sprayguard maintainers
 from typing import Any
 
 from ansible.plugins.callback import CallbackBase
-from ansible_collections.sprayguard.core.plugins.plugin_utils.run_watch import RunWatch
+from ansible_collections.sprayguard.core.plugins.plugin_utils._watch.run_watch import RunWatch
 
 
 class CallbackModule(CallbackBase):

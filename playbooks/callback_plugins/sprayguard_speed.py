@@ -22,7 +22,7 @@ options:
 from typing import Any
 
 from ansible.plugins.callback import CallbackBase
-from ansible_collections.sprayguard.core.plugins.plugin_utils import shortcuts
+from ansible_collections.sprayguard.core.plugins.plugin_utils._ansible import shortcuts
 
 
 class CallbackModule(CallbackBase):

@@ -5,13 +5,13 @@ from __future__ import annotations
 from typing import Any
 
 from ansible.errors import AnsibleError
-from ansible_collections.sprayguard.core.plugins.plugin_utils.actions import HostAction, last_line
-from ansible_collections.sprayguard.core.plugins.plugin_utils.backup.transfer import (
+from ansible_collections.sprayguard.core.plugins.plugin_utils._ansible.actions import HostAction, last_line
+from ansible_collections.sprayguard.core.plugins.plugin_utils._backup.transfer import (
     local_spool,
     remote_folder,
     remote_spool,
 )
-from ansible_collections.sprayguard.core.plugins.plugin_utils.verdict import RefusalError
+from ansible_collections.sprayguard.core.plugins.plugin_utils._verdict import RefusalError
 
 
 class ActionModule(HostAction):

@@ -8,13 +8,13 @@ import time
 from pathlib import Path
 from typing import Any
 
-from ansible_collections.sprayguard.core.plugins.module_utils.spool import SpoolError
-from ansible_collections.sprayguard.core.plugins.plugin_utils import key_cache
-from ansible_collections.sprayguard.core.plugins.plugin_utils.actions import Action
-from ansible_collections.sprayguard.core.plugins.plugin_utils.backup import age, archive, manifest, retention
-from ansible_collections.sprayguard.core.plugins.plugin_utils.backup.transfer import local_spool
-from ansible_collections.sprayguard.core.plugins.plugin_utils.survey import surveys
-from ansible_collections.sprayguard.core.plugins.plugin_utils.verdict import RefusalError
+from ansible_collections.sprayguard.core.plugins.module_utils._host.errors import NodeError
+from ansible_collections.sprayguard.core.plugins.plugin_utils._ansible.actions import Action
+from ansible_collections.sprayguard.core.plugins.plugin_utils._backup import age, archive, manifest, retention
+from ansible_collections.sprayguard.core.plugins.plugin_utils._backup.transfer import local_spool
+from ansible_collections.sprayguard.core.plugins.plugin_utils._cluster.survey import surveys
+from ansible_collections.sprayguard.core.plugins.plugin_utils._keys import key_cache
+from ansible_collections.sprayguard.core.plugins.plugin_utils._verdict import RefusalError
 
 
 class ActionModule(Action):
@@ -75,7 +75,7 @@ class ActionModule(Action):
             for expired in old:
                 expired.unlink()
                 retention.label_of(expired).unlink()
-        except (OSError, SpoolError, tarfile.TarError) as error:
+        except (OSError, NodeError, tarfile.TarError) as error:
             raise RefusalError(f"Cannot write {path}: {error}. Make room there, or set backup_dir.") from None
         finally:
             for spool in spools:

@@ -7,10 +7,10 @@ from pathlib import Path
 from typing import Any
 
 from ansible.errors import AnsibleError, AnsibleUndefinedVariable
-from ansible_collections.sprayguard.core.plugins.plugin_utils import recovery_rules
-from ansible_collections.sprayguard.core.plugins.plugin_utils.actions import HostAction
-from ansible_collections.sprayguard.core.plugins.plugin_utils.host_view import HostView
-from ansible_collections.sprayguard.core.plugins.plugin_utils.verdict import RefusalError
+from ansible_collections.sprayguard.core.plugins.plugin_utils._ansible.actions import HostAction
+from ansible_collections.sprayguard.core.plugins.plugin_utils._ansible.host_view import HostView
+from ansible_collections.sprayguard.core.plugins.plugin_utils._recovery import rules
+from ansible_collections.sprayguard.core.plugins.plugin_utils._verdict import RefusalError
 
 
 class ActionModule(HostAction):
@@ -39,11 +39,11 @@ class ActionModule(HostAction):
         health = self._low_level_execute_command(
             shlex.join([*etcdctl, f"--endpoints={endpoints}", *access, "endpoint", "health"]), in_data=b"\n"
         )
-        if recovery_rules.has_quorum(name, health["stdout"], health["stderr"]):
+        if rules.has_quorum(name, health["stdout"], health["stderr"]):
             return "etcd has a quorum, so nothing will be restored."
         usage = self._low_level_execute_command(shlex.join([*etcdctl, "snapshot", "restore", "--help"]))
-        recovery_rules.check_restore_command(name, host["etcd_data_dir"], usage["stdout"] + usage["stderr"])
+        rules.check_restore_command(name, host["etcd_data_dir"], usage["stdout"] + usage["stderr"])
         if "etcd_snapshot" in host.raw:
             found = self._find_needle("files", host["etcd_snapshot"])
-            recovery_rules.check_snapshot(Path(self._loader.get_real_file(found)))
+            rules.check_snapshot(Path(self._loader.get_real_file(found)))
         return "etcd has lost its quorum, and can be restored from a snapshot."

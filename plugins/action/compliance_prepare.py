@@ -7,8 +7,8 @@ from typing import Any
 
 from ansible import constants
 from ansible.errors import AnsibleActionFail
-from ansible_collections.sprayguard.core.plugins.plugin_utils.compliance import release, waivers
-from ansible_collections.sprayguard.core.plugins.plugin_utils.compliance.visit import Visit
+from ansible_collections.sprayguard.core.plugins.plugin_utils._compliance import release, waivers
+from ansible_collections.sprayguard.core.plugins.plugin_utils._compliance.visit import Visit
 
 
 class ActionModule(Visit):

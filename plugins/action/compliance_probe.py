@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import Any
 
-from ansible_collections.sprayguard.core.plugins.plugin_utils.compliance.visit import Visit
+from ansible_collections.sprayguard.core.plugins.plugin_utils._compliance.visit import Visit
 
 
 class ActionModule(Visit):

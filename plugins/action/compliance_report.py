@@ -7,10 +7,10 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from ansible_collections.sprayguard.core.plugins.plugin_utils.actions import Action
-from ansible_collections.sprayguard.core.plugins.plugin_utils.compliance import catalog, formats, verdict
-from ansible_collections.sprayguard.core.plugins.plugin_utils.compliance.outcome import Node
-from ansible_collections.sprayguard.core.plugins.plugin_utils.reports import write_report
+from ansible_collections.sprayguard.core.plugins.plugin_utils._ansible.actions import Action
+from ansible_collections.sprayguard.core.plugins.plugin_utils._compliance import catalog, formats, verdict
+from ansible_collections.sprayguard.core.plugins.plugin_utils._compliance.outcome import Node
+from ansible_collections.sprayguard.core.plugins.plugin_utils._reports import write_report
 
 OPTIONS = {
     "cluster": {"type": "str", "required": True},

@@ -9,10 +9,10 @@ from typing import Any
 
 from ansible.errors import AnsibleUndefinedVariable
 from ansible.utils.unsafe_proxy import wrap_var
-from ansible_collections.sprayguard.core.plugins.plugin_utils import cluster_settings
-from ansible_collections.sprayguard.core.plugins.plugin_utils.actions import Action
-from ansible_collections.sprayguard.core.plugins.plugin_utils.host_view import HostView, inventory_variables
-from ansible_collections.sprayguard.core.plugins.plugin_utils.verify.plan import make_plan
+from ansible_collections.sprayguard.core.plugins.plugin_utils._ansible.actions import Action
+from ansible_collections.sprayguard.core.plugins.plugin_utils._ansible.host_view import HostView, inventory_variables
+from ansible_collections.sprayguard.core.plugins.plugin_utils._cluster import settings as cluster_settings
+from ansible_collections.sprayguard.core.plugins.plugin_utils._cluster.visits import make_plan
 
 KUBESPRAYS = ("cluster_name", "artifacts_dir", "credentials_dir", "etcd_deployment_type")
 

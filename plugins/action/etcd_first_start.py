@@ -6,9 +6,9 @@ from pathlib import PurePosixPath
 from shlex import quote
 from typing import Any
 
-from ansible_collections.sprayguard.core.plugins.module_utils.etcd_drop_in import DropIn
-from ansible_collections.sprayguard.core.plugins.plugin_utils.actions import HostAction
-from ansible_collections.sprayguard.core.plugins.plugin_utils.verdict import RefusalError
+from ansible_collections.sprayguard.core.plugins.module_utils._etcd.drop_in import DropIn
+from ansible_collections.sprayguard.core.plugins.plugin_utils._ansible.actions import HostAction
+from ansible_collections.sprayguard.core.plugins.plugin_utils._verdict import RefusalError
 
 # Kubespray adds no user on these.
 READ_ONLY_SYSTEMS = "flatcar|coreos|clear-linux"

@@ -8,9 +8,11 @@ from typing import Any
 from ansible.errors import AnsibleActionFail
 from ansible.module_utils.parsing.convert_bool import boolean
 from ansible.plugins.action import ActionBase
-from ansible.template import Templar
-from ansible_collections.sprayguard.core.plugins.plugin_utils import kubespray_source, node_files, node_keys
-from ansible_collections.sprayguard.core.plugins.plugin_utils.encryption_stages import reading_config
+from ansible_collections.sprayguard.core.plugins.plugin_utils._ansible.templates import Scope
+from ansible_collections.sprayguard.core.plugins.plugin_utils._cluster import node_files
+from ansible_collections.sprayguard.core.plugins.plugin_utils._harden.encryption import reading_config
+from ansible_collections.sprayguard.core.plugins.plugin_utils._keys import node_keys
+from ansible_collections.sprayguard.core.plugins.plugin_utils._kubespray import source
 
 ROLES = {"kubelet": "kubernetes/node", "control_plane": "kubernetes/control-plane"}
 USUAL = {"component": "kube-apiserver", "mode": "0640"}
@@ -22,8 +24,8 @@ class ActionModule(ActionBase):
     def run(self, tmp: None = None, task_vars: dict[str, Any] | None = None) -> dict[str, Any]:
         super().run(tmp, task_vars)
         part = self._task.args["part"]
-        variables = {**kubespray_source.role_variables(self._loader, ROLES[part]), **(task_vars or {})}
-        self._view = Templar(self._loader, variables)  # a copy of our own would keep its variables for lookups
+        variables = {**source.role_variables(self._loader, ROLES[part]), **(task_vars or {})}
+        self._view = Scope(self._loader, variables)  # a copy of our own would keep its variables for lookups
         options = {
             **self._value("_layout_node | combine(_harden_rollout)"),
             "name": part,
@@ -34,17 +36,17 @@ class ActionModule(ActionBase):
         return result
 
     def _value(self, expression: str) -> Any:
-        return self._view.template("{{ " + expression + " }}")
+        return self._view[expression]
 
     def _files(self, part: str) -> Iterator[dict[str, str]]:
         for file in self._value(f"_harden_{part}_files"):
             if not boolean(file.get("when", True), strict=False):
                 continue
             if "value" in file:
-                source = "{{ " + file["value"] + " | to_nice_yaml(indent=2, sort_keys=false) }}"
+                text = "{{ " + file["value"] + " | to_nice_yaml(indent=2, sort_keys=false) }}"
             else:
-                source = kubespray_source.template_text(ROLES[part], file["template"])
-            content = self._view.do_template(source, escape_backslashes=False)
+                text = source.template_text(ROLES[part], file["template"])
+            content = self._view.file(text)
             if file.get("staged") and self._task.args.get("read_only"):
                 content = self._reading_config(file["path"]) or content
             yield {"path": file["path"], "content": content, **{key: file.get(key, USUAL[key]) for key in USUAL}}

@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from ansible.module_utils.parsing.convert_bool import boolean
-from ansible_collections.sprayguard.core.plugins.plugin_utils.kube_action import KubeAction
+from ansible_collections.sprayguard.core.plugins.plugin_utils._query.action import KubeAction
 
 
 class ActionModule(KubeAction):

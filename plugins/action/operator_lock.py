@@ -12,16 +12,16 @@ from typing import Any
 from ansible import constants
 from ansible.errors import AnsibleError
 from ansible.module_utils.parsing.convert_bool import boolean
-from ansible_collections.sprayguard.core.plugins.plugin_utils import lock_keeper
-from ansible_collections.sprayguard.core.plugins.plugin_utils.actions import HostAction, SilenceError
-from ansible_collections.sprayguard.core.plugins.plugin_utils.cleanup_command import playbook_command
-from ansible_collections.sprayguard.core.plugins.plugin_utils.operator_lock import (
+from ansible_collections.sprayguard.core.plugins.plugin_utils._ansible.actions import HostAction, SilenceError
+from ansible_collections.sprayguard.core.plugins.plugin_utils._ansible.command_line import playbook_command
+from ansible_collections.sprayguard.core.plugins.plugin_utils._jobs import lock_keeper
+from ansible_collections.sprayguard.core.plugins.plugin_utils._jobs.operator_lock import (
     SHARING,
     BusyError,
     Lock,
     refuse_unfinished,
 )
-from ansible_collections.sprayguard.core.plugins.plugin_utils.verdict import RefusalError
+from ansible_collections.sprayguard.core.plugins.plugin_utils._verdict import RefusalError
 
 
 class ActionModule(HostAction):

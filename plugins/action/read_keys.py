@@ -6,10 +6,14 @@ from dataclasses import asdict
 from typing import Any
 
 from ansible.errors import AnsibleError
-from ansible_collections.sprayguard.core.plugins.plugin_utils.actions import HostAction, SilenceError, last_line
-from ansible_collections.sprayguard.core.plugins.plugin_utils.node_files import probe_script
-from ansible_collections.sprayguard.core.plugins.plugin_utils.node_keys import Node, parse_answer
-from ansible_collections.sprayguard.core.plugins.plugin_utils.verdict import RefusalError
+from ansible_collections.sprayguard.core.plugins.plugin_utils._ansible.actions import (
+    HostAction,
+    SilenceError,
+    last_line,
+)
+from ansible_collections.sprayguard.core.plugins.plugin_utils._cluster.node_files import probe_script
+from ansible_collections.sprayguard.core.plugins.plugin_utils._keys.node_keys import Node, parse_answer
+from ansible_collections.sprayguard.core.plugins.plugin_utils._verdict import RefusalError
 
 
 class ActionModule(HostAction):

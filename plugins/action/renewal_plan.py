@@ -6,10 +6,10 @@ import time
 from typing import Any
 
 from ansible.module_utils.parsing.convert_bool import boolean
-from ansible_collections.sprayguard.core.plugins.module_utils import observe_host
-from ansible_collections.sprayguard.core.plugins.plugin_utils import renewal_rules
-from ansible_collections.sprayguard.core.plugins.plugin_utils.actions import Action
-from ansible_collections.sprayguard.core.plugins.plugin_utils.verdict import RefusalError
+from ansible_collections.sprayguard.core.plugins.module_utils._pki.certificates import in_files
+from ansible_collections.sprayguard.core.plugins.plugin_utils._ansible.actions import Action
+from ansible_collections.sprayguard.core.plugins.plugin_utils._renewal import rules
+from ansible_collections.sprayguard.core.plugins.plugin_utils._verdict import RefusalError
 
 
 class ActionModule(Action):
@@ -18,8 +18,8 @@ class ActionModule(Action):
         is_restore = self.value("_renew_certificates_expired_only | default(false)")
         within, warn = (int(self.value(f"renew_certificates_{name}_days")) for name in ("within", "ca_warn"))
         force = boolean(self.value("renew_certificates_force"))
-        policy = renewal_rules.Policy(0, warn) if is_restore else renewal_rules.Policy(within, warn, force)
-        plan = renewal_rules.plan(hosts, policy)
+        policy = rules.Policy(0, warn) if is_restore else rules.Policy(within, warn, force)
+        plan = rules.plan(hosts, policy)
         lines = plan.pop("lines")
         if plan["is_needed"] or not is_restore:
             self.tell(*lines, *([] if plan["is_needed"] else [f"Nothing expires within {within} days."]))
@@ -40,6 +40,6 @@ class ActionModule(Action):
                 )
             else:
                 silent.append(name)
-        own = observe_host.certificates([f"{self.value('_layout_artifacts_dir')}/admin.conf"])
+        own = in_files([f"{self.value('_layout_artifacts_dir')}/admin.conf"])
         controller = {"files": {"copy": own}, "signs": [], "server": "", "is_unfinished": False, "now": time.time()}
-        return {renewal_rules.CONTROLLER: {**controller, "is_core": True}, **hosts}, silent
+        return {rules.CONTROLLER: {**controller, "is_core": True}, **hosts}, silent

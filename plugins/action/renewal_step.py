@@ -5,10 +5,10 @@ from __future__ import annotations
 import os
 from typing import Any
 
-from ansible_collections.sprayguard.core.plugins.module_utils import renewal
-from ansible_collections.sprayguard.core.plugins.module_utils.rollout_journal import put, read
-from ansible_collections.sprayguard.core.plugins.plugin_utils.actions import HostAction
-from ansible_collections.sprayguard.core.plugins.plugin_utils.verdict import RefusalError
+from ansible_collections.sprayguard.core.plugins.module_utils._host.files import put, read
+from ansible_collections.sprayguard.core.plugins.module_utils._renewal import renewal
+from ansible_collections.sprayguard.core.plugins.plugin_utils._ansible.actions import HostAction
+from ansible_collections.sprayguard.core.plugins.plugin_utils._verdict import RefusalError
 
 
 class ActionModule(HostAction):

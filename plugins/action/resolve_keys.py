@@ -6,11 +6,11 @@ from typing import Any
 
 from ansible.module_utils.parsing.convert_bool import boolean
 from ansible.utils.unsafe_proxy import wrap_var
-from ansible_collections.sprayguard.core.plugins.plugin_utils import key_rules, secret_choice, secret_source
-from ansible_collections.sprayguard.core.plugins.plugin_utils.actions import Action
-from ansible_collections.sprayguard.core.plugins.plugin_utils.host_view import HostView
-from ansible_collections.sprayguard.core.plugins.plugin_utils.node_keys import FLAG, KEY_LENGTHS, Encryption, Node
-from ansible_collections.sprayguard.core.plugins.plugin_utils.verdict import RefusalError, Verdict
+from ansible_collections.sprayguard.core.plugins.plugin_utils._ansible.actions import Action
+from ansible_collections.sprayguard.core.plugins.plugin_utils._ansible.host_view import HostView, extra_variables
+from ansible_collections.sprayguard.core.plugins.plugin_utils._keys import rules, secret_choice, secret_source
+from ansible_collections.sprayguard.core.plugins.plugin_utils._keys.node_keys import FLAG, KEY_LENGTHS, Encryption, Node
+from ansible_collections.sprayguard.core.plugins.plugin_utils._verdict import RefusalError, Verdict
 
 
 class ActionModule(Action):
@@ -23,24 +23,24 @@ class ActionModule(Action):
             raise RefusalError("The group kube_control_plane is empty. List the control planes in it.")
         wanted = {name: _wanted(host) for name, host in hosts.items()}
         planes = [nodes[name] for name in hosts]
-        verdict = key_rules.judge(planes, wanted)
+        verdict = rules.judge(planes, wanted)
         if verdict.refusals:
             raise RefusalError(" ".join(verdict.refusals))
         want = wanted[planes[0].name]
         certificate = secret_choice.choose_certificate_key(
             self._evaluate("kubeadm_certificate_key", hosts),
-            key_rules.live_certificate_key(planes),
+            rules.live_certificate_key(planes),
             verdict,
             is_partial_run=not set(hosts) <= set(self.variables["ansible_play_hosts_all"]),
         )
         token = secret_choice.choose_encryption_key(
             self._evaluate("kube_encrypt_token", hosts),
-            key_rules.live_encryption_key(planes),
+            rules.live_encryption_key(planes),
             verdict,
             KEY_LENGTHS.get(want.algorithm, (32,)),
         )
         if want.encrypt and token.configured.is_fresh:
-            key_rules.refuse_new_key_for_old_data(list(nodes.values()))
+            rules.refuse_new_key_for_old_data(list(nodes.values()))
         changes = [self._save(choice, verdict) for choice in (certificate, token)]
         self.warn(*verdict.warnings)
         self.tell(str(certificate), str(token))
@@ -51,7 +51,7 @@ class ActionModule(Action):
     def _evaluate(self, name: str, hosts: dict[str, HostView]) -> secret_choice.Configured:
         views = list(hosts.values())
         host = next((view for view in views if name in view.raw), views[0])
-        is_extra = name in self._task.get_variable_manager().extra_vars
+        is_extra = name in extra_variables(self._task)
         return secret_source.evaluate(name, host.raw, self._loader, is_extra=is_extra)
 
     def _save(self, choice: secret_choice.Choice, verdict: Verdict) -> bool:
@@ -62,9 +62,9 @@ def _node(item: dict[str, Any]) -> Node:
     return Node(**{**item, "encryption": item["encryption"] and Encryption(**item["encryption"])})
 
 
-def _wanted(host: HostView) -> key_rules.Wanted:
-    default = key_rules.Wanted()
-    return key_rules.Wanted(
+def _wanted(host: HostView) -> rules.Wanted:
+    default = rules.Wanted()
+    return rules.Wanted(
         encrypt=boolean(host.get("kube_encrypt_secret_data", default.encrypt), strict=False),
         algorithm=host.get("kube_encryption_algorithm", default.algorithm),
         resources=host.get("kube_encryption_resources", default.resources) or [],

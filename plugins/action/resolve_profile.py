@@ -5,11 +5,11 @@ from __future__ import annotations
 from pathlib import Path
 from typing import Any
 
-from ansible_collections.sprayguard.core.plugins.plugin_utils.actions import Action
-from ansible_collections.sprayguard.core.plugins.plugin_utils.profile import decision
-from ansible_collections.sprayguard.core.plugins.plugin_utils.profile.choice import chosen_profile
-from ansible_collections.sprayguard.core.plugins.plugin_utils.profile.hosts import read_host
-from ansible_collections.sprayguard.core.plugins.plugin_utils.profile.live import (
+from ansible_collections.sprayguard.core.plugins.plugin_utils._ansible.actions import Action
+from ansible_collections.sprayguard.core.plugins.plugin_utils._profile import decision
+from ansible_collections.sprayguard.core.plugins.plugin_utils._profile.choice import chosen_profile
+from ansible_collections.sprayguard.core.plugins.plugin_utils._profile.hosts import read_host
+from ansible_collections.sprayguard.core.plugins.plugin_utils._profile.live import (
     APPLYING_JOBS,
     DEPLOYING_JOBS,
     join_refusals,
@@ -17,8 +17,8 @@ from ansible_collections.sprayguard.core.plugins.plugin_utils.profile.live impor
     parse_flags,
     probe_script,
 )
-from ansible_collections.sprayguard.core.plugins.plugin_utils.profile.model import GROUPS, Host, Profile
-from ansible_collections.sprayguard.core.plugins.plugin_utils.verdict import RefusalError
+from ansible_collections.sprayguard.core.plugins.plugin_utils._profile.model import GROUPS, Host, Profile
+from ansible_collections.sprayguard.core.plugins.plugin_utils._verdict import RefusalError
 
 
 class ActionModule(Action):

@@ -6,10 +6,10 @@ import time
 from pathlib import Path
 from typing import Any
 
-from ansible_collections.sprayguard.core.plugins.plugin_utils.actions import Action
-from ansible_collections.sprayguard.core.plugins.plugin_utils.backup import age, archive, restore_rules
-from ansible_collections.sprayguard.core.plugins.plugin_utils.survey import require_answers, surveys
-from ansible_collections.sprayguard.core.plugins.plugin_utils.verdict import RefusalError
+from ansible_collections.sprayguard.core.plugins.plugin_utils._ansible.actions import Action
+from ansible_collections.sprayguard.core.plugins.plugin_utils._backup import age, archive, restore_rules
+from ansible_collections.sprayguard.core.plugins.plugin_utils._cluster.survey import require_answers, surveys
+from ansible_collections.sprayguard.core.plugins.plugin_utils._verdict import RefusalError
 
 
 class ActionModule(Action):

@@ -6,12 +6,13 @@ import tarfile
 from pathlib import Path
 from typing import Any
 
-from ansible_collections.sprayguard.core.plugins.module_utils import etcd_snapshot, host_files
-from ansible_collections.sprayguard.core.plugins.module_utils.spool import SpoolError
-from ansible_collections.sprayguard.core.plugins.plugin_utils.actions import HostAction
-from ansible_collections.sprayguard.core.plugins.plugin_utils.backup import age, archive
-from ansible_collections.sprayguard.core.plugins.plugin_utils.backup.transfer import local_spool, remote_spool
-from ansible_collections.sprayguard.core.plugins.plugin_utils.verdict import RefusalError
+from ansible_collections.sprayguard.core.plugins.module_utils._backup import host_files
+from ansible_collections.sprayguard.core.plugins.module_utils._etcd import snapshots
+from ansible_collections.sprayguard.core.plugins.module_utils._host.errors import NodeError
+from ansible_collections.sprayguard.core.plugins.plugin_utils._ansible.actions import HostAction
+from ansible_collections.sprayguard.core.plugins.plugin_utils._backup import age, archive
+from ansible_collections.sprayguard.core.plugins.plugin_utils._backup.transfer import local_spool, remote_spool
+from ansible_collections.sprayguard.core.plugins.plugin_utils._verdict import RefusalError
 
 
 class ActionModule(HostAction):
@@ -22,7 +23,7 @@ class ActionModule(HostAction):
         step, plan = self.args["step"], self.variables["_restore_plan"]
         secret = self.value("_restore_spool_secret")
         options = {**self.host["_restore_options"], "step": step, "secret": secret}
-        wanted = {"prepare": etcd_snapshot.MEMBER, "place": host_files.prefix(self.name)}.get(step)
+        wanted = {"prepare": snapshots.MEMBER, "place": host_files.prefix(self.name)}.get(step)
         if not wanted:
             return self.module("restore_step", options)
         local = local_spool(self.name, step)
@@ -33,7 +34,7 @@ class ActionModule(HostAction):
             with remote_spool(self) as spool:
                 self._connection.put_file(str(local), spool)
                 return self.module("restore_step", {**options, "spool": spool})
-        except (OSError, SpoolError, tarfile.TarError) as error:
+        except (OSError, NodeError, tarfile.TarError) as error:
             raise RefusalError(f"Cannot write {local}: {error}. Make room there, and run this again.") from None
         finally:
             local.unlink(missing_ok=True)

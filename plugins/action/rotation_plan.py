@@ -6,13 +6,15 @@ import secrets
 import string
 from typing import Any
 
-from ansible.template import Templar
-from ansible_collections.sprayguard.core.plugins.module_utils import rollout_manifests
-from ansible_collections.sprayguard.core.plugins.plugin_utils import kubespray_source, rotation
-from ansible_collections.sprayguard.core.plugins.plugin_utils.actions import Action
-from ansible_collections.sprayguard.core.plugins.plugin_utils.node_keys import key_bytes
-from ansible_collections.sprayguard.core.plugins.plugin_utils.survey import require_answers, surveys
-from ansible_collections.sprayguard.core.plugins.plugin_utils.verdict import RefusalError
+from ansible_collections.sprayguard.core.plugins.module_utils._kube import manifests
+from ansible_collections.sprayguard.core.plugins.plugin_utils._ansible.actions import Action
+from ansible_collections.sprayguard.core.plugins.plugin_utils._ansible.host_view import extra_variables
+from ansible_collections.sprayguard.core.plugins.plugin_utils._ansible.templates import Scope
+from ansible_collections.sprayguard.core.plugins.plugin_utils._cluster.survey import require_answers, surveys
+from ansible_collections.sprayguard.core.plugins.plugin_utils._keys.node_keys import key_bytes
+from ansible_collections.sprayguard.core.plugins.plugin_utils._kubespray import source
+from ansible_collections.sprayguard.core.plugins.plugin_utils._rotation import rotation
+from ansible_collections.sprayguard.core.plugins.plugin_utils._verdict import RefusalError
 
 LAST = len(rotation.STAGES) - 1
 
@@ -24,7 +26,7 @@ def new_key() -> str:
 
 class ActionModule(Action):
     def act(self) -> dict[str, Any]:
-        if "kube_encrypt_token" in self._task.get_variable_manager().extra_vars:
+        if "kube_encrypt_token" in extra_variables(self._task):
             raise RefusalError("kube_encrypt_token is passed with -e, and would no longer be the key. Leave it out.")
         hosts = surveys(self.variables["_rotate_encryption_key_surveys"]["results"])
         require_answers(hosts)
@@ -46,7 +48,7 @@ class ActionModule(Action):
             "is_new": not state.reached,
             "resources": state.config.resources,
             "stages": stages,
-            "servers": {host.name: rollout_manifests.server(host.files["manifest"]) for host in hosts},
+            "servers": {host.name: manifests.server(host.files["manifest"]) for host in hosts},
             "nodes": [host.settings["node"] or host.files["hostname"].strip() for host in hosts],
             # A host with a journal is in the middle of a restart.
             "loaded": {host.name: rotation.loaded_name(host) for host in hosts if "journal" not in host.files},
@@ -70,5 +72,6 @@ class ActionModule(Action):
             "kube_encryption_algorithm": config.algorithm,
             "kube_encrypt_token": key_bytes(config.keys[0][1]).decode(),
         }
-        source = kubespray_source.template_text("kubernetes/control-plane", "secrets_encryption.yaml.j2")
-        return str(Templar(self._loader, variables).do_template(source, escape_backslashes=False))
+        return Scope(self._loader, variables).file(
+            source.template_text("kubernetes/control-plane", "secrets_encryption.yaml.j2")
+        )

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from typing import Any
 
-from ansible_collections.sprayguard.core.plugins.plugin_utils.actions import HostAction
-from ansible_collections.sprayguard.core.plugins.plugin_utils.verdict import RefusalError
+from ansible_collections.sprayguard.core.plugins.plugin_utils._ansible.actions import HostAction
+from ansible_collections.sprayguard.core.plugins.plugin_utils._verdict import RefusalError
 
 
 class ActionModule(HostAction):

@@ -6,10 +6,10 @@ from dataclasses import asdict
 from typing import Any
 
 from ansible.errors import AnsibleError
-from ansible_collections.sprayguard.core.plugins.plugin_utils.actions import HostAction, last_line
-from ansible_collections.sprayguard.core.plugins.plugin_utils.node_files import probe_script, read_answer
-from ansible_collections.sprayguard.core.plugins.plugin_utils.survey import Survey
-from ansible_collections.sprayguard.core.plugins.plugin_utils.verdict import RefusalError
+from ansible_collections.sprayguard.core.plugins.plugin_utils._ansible.actions import HostAction, last_line
+from ansible_collections.sprayguard.core.plugins.plugin_utils._cluster.node_files import probe_script, read_answer
+from ansible_collections.sprayguard.core.plugins.plugin_utils._cluster.survey import Survey
+from ansible_collections.sprayguard.core.plugins.plugin_utils._verdict import RefusalError
 
 
 class ActionModule(HostAction):

@@ -6,8 +6,8 @@ from typing import Any
 
 from ansible.errors import AnsibleConnectionFailure, AnsibleError
 from ansible.plugins.action import ActionBase
-from ansible.template import Templar
-from ansible_collections.sprayguard.core.plugins.plugin_utils import audit_hosts
+from ansible_collections.sprayguard.core.plugins.plugin_utils._ansible.templates import Scope
+from ansible_collections.sprayguard.core.plugins.plugin_utils._audit import hosts
 
 _DEAD_HOST_TIMEOUT = 15
 
@@ -41,14 +41,14 @@ class ActionModule(ActionBase):
 
     def _options(self, host: str, arguments: dict[str, Any], variables: dict[str, Any]) -> dict[str, Any]:
         own = variables.get("ansible_delegated_vars", {}).get(host, variables) if self._task.delegate_to else variables
-        names = {"inventory_hostname": host, "inventory_dir": own.get("inventory_dir") or audit_hosts.folder(variables)}
-        templar = Templar(self._loader, {**own, **names, **audit_hosts.cluster_settings(variables)})
+        names = {"inventory_hostname": host, "inventory_dir": own.get("inventory_dir") or hosts.folder(variables)}
+        templar = Scope(self._loader, {**own, **names, **hosts.cluster_settings(variables)}).templar
 
         def setting(name: str) -> Any:
             return templar.template(own[name]) if name in own else None
 
-        known = audit_hosts.lasting_copies(variables) if arguments["remove"] else []
-        options = audit_hosts.scan_options(host, setting, variables["groups"], arguments["controller"])
+        known = hosts.lasting_copies(variables) if arguments["remove"] else []
+        options = hosts.scan_options(host, setting, variables["groups"], arguments["controller"])
         return {**options, "remove": arguments["remove"], "known": known}
 
     def _shorten_timeout(self) -> None:

@@ -5,10 +5,10 @@ from __future__ import annotations
 from typing import Any
 
 from ansible.errors import AnsibleError
-from ansible_collections.sprayguard.core.plugins.module_utils.probe_network import STEPS
-from ansible_collections.sprayguard.core.plugins.plugin_utils.actions import HostAction
-from ansible_collections.sprayguard.core.plugins.plugin_utils.verdict import RefusalError
-from ansible_collections.sprayguard.core.plugins.plugin_utils.verify.network import policy_seconds
+from ansible_collections.sprayguard.core.plugins.module_utils._verify.network import STEPS
+from ansible_collections.sprayguard.core.plugins.plugin_utils._ansible.actions import HostAction
+from ansible_collections.sprayguard.core.plugins.plugin_utils._verdict import RefusalError
+from ansible_collections.sprayguard.core.plugins.plugin_utils._verify.network import policy_seconds
 
 
 class ActionModule(HostAction):

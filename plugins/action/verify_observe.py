@@ -5,9 +5,13 @@ from __future__ import annotations
 from typing import Any
 
 from ansible.errors import AnsibleError, AnsibleUndefinedVariable
-from ansible_collections.sprayguard.core.plugins.plugin_utils.actions import HostAction, SilenceError, failure_text
-from ansible_collections.sprayguard.core.plugins.plugin_utils.verify.certificates import validity
-from ansible_collections.sprayguard.core.plugins.plugin_utils.verify.inventory_flags import inventory_flags
+from ansible_collections.sprayguard.core.plugins.plugin_utils._ansible.actions import (
+    HostAction,
+    SilenceError,
+    failure_text,
+)
+from ansible_collections.sprayguard.core.plugins.plugin_utils._kubespray.inventory_flags import inventory_flags
+from ansible_collections.sprayguard.core.plugins.plugin_utils._verify.certificates import validity
 
 
 class ActionModule(HostAction):

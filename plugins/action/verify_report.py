@@ -5,10 +5,10 @@ from __future__ import annotations
 import time
 from typing import Any
 
-from ansible_collections.sprayguard.core.plugins.plugin_utils.actions import Action
-from ansible_collections.sprayguard.core.plugins.plugin_utils.reports import write_report
-from ansible_collections.sprayguard.core.plugins.plugin_utils.verify import network, report
-from ansible_collections.sprayguard.core.plugins.plugin_utils.verify.model import Cluster, Host
+from ansible_collections.sprayguard.core.plugins.plugin_utils._ansible.actions import Action
+from ansible_collections.sprayguard.core.plugins.plugin_utils._reports import write_report
+from ansible_collections.sprayguard.core.plugins.plugin_utils._verify import network, report
+from ansible_collections.sprayguard.core.plugins.plugin_utils._verify.model import Cluster, Host
 
 OPTIONS = {
     "plan": {"type": "dict", "required": True},

@@ -33,7 +33,7 @@ import os
 
 from ansible import constants, context
 from ansible.plugins.cache.jsonfile import CacheModule as JsonFiles
-from ansible_collections.sprayguard.core.plugins.plugin_utils.inventory_scan import identity
+from ansible_collections.sprayguard.core.plugins.plugin_utils._inventory.scan import identity
 
 
 class CacheModule(JsonFiles):

@@ -25,7 +25,7 @@ from collections.abc import Mapping, Sequence
 from datetime import UTC, datetime, timedelta
 from typing import Any
 
-from ansible_collections.sprayguard.core.plugins.module_utils.csr_rules import canonical_address
+from ansible_collections.sprayguard.core.plugins.module_utils._approver.rules import canonical_address
 
 with contextlib.suppress(ImportError):  # ansible-core needs it, but ansible-test loads plugins without
     from cryptography import x509

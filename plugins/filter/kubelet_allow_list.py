@@ -25,7 +25,7 @@ _value: {description: A value for systemd's C(IPAddressAllow)., type: str}
 
 from typing import Any
 
-from ansible_collections.sprayguard.core.plugins.plugin_utils.profile.addresses import kubelet_allow_list
+from ansible_collections.sprayguard.core.plugins.plugin_utils._profile.addresses import kubelet_allow_list
 
 
 class FilterModule:

@@ -21,7 +21,7 @@ _value: {description: For each host its C(node) name and its C(addresses) and C(
 
 from typing import Any
 
-from ansible_collections.sprayguard.core.plugins.plugin_utils.profile.addresses import kubelet_identities
+from ansible_collections.sprayguard.core.plugins.plugin_utils._profile.addresses import kubelet_identities
 
 
 class FilterModule:

@@ -23,7 +23,7 @@ from typing import Any
 
 from ansible.errors import AnsibleFilterError
 from ansible.release import __version__
-from ansible_collections.sprayguard.core.plugins.plugin_utils import supported
+from ansible_collections.sprayguard.core.plugins.plugin_utils._kubespray import supported
 
 
 def kubespray_playbook(name: str) -> str:

@@ -19,7 +19,7 @@ _value: {description: "C(lines) to show, C(cluster_problems), and C(host_problem
 
 from typing import Any
 
-from ansible_collections.sprayguard.core.plugins.plugin_utils.scrub_summary import summarise
+from ansible_collections.sprayguard.core.plugins.plugin_utils._scrub.summary import summarise
 
 
 class FilterModule:

@@ -28,9 +28,9 @@ from ansible import context
 from ansible.errors import AnsibleLookupError
 from ansible.plugins.lookup import LookupBase
 from ansible.utils.display import Display
-from ansible_collections.sprayguard.core.plugins.plugin_utils.inventory_rules import judge
-from ansible_collections.sprayguard.core.plugins.plugin_utils.inventory_scan import scan
-from ansible_collections.sprayguard.core.plugins.plugin_utils.verdict import printable
+from ansible_collections.sprayguard.core.plugins.plugin_utils._inventory.rules import judge
+from ansible_collections.sprayguard.core.plugins.plugin_utils._inventory.scan import scan
+from ansible_collections.sprayguard.core.plugins.plugin_utils._verdict import printable
 
 
 class LookupModule(LookupBase):

@@ -15,7 +15,7 @@ _list: {description: The ids., type: list, elements: str}
 from typing import Any
 
 from ansible.plugins.lookup import LookupBase
-from ansible_collections.sprayguard.core.plugins.plugin_utils import minted_tokens
+from ansible_collections.sprayguard.core.plugins.plugin_utils._watch import minted_tokens
 
 
 class LookupModule(LookupBase):

@@ -44,24 +44,24 @@ from typing import Any, Mapping
 from urllib.parse import urlsplit
 
 from ansible.module_utils.basic import AnsibleModule
-from ansible_collections.sprayguard.core.plugins.module_utils import (
-    etcd_snapshot,
-    host_files,
-    observe_api,
-    observe_host,
-    rollout_manifests,
-    spool,
+from ansible_collections.sprayguard.core.plugins.module_utils._backup import host_files, spool
+from ansible_collections.sprayguard.core.plugins.module_utils._etcd import snapshots
+from ansible_collections.sprayguard.core.plugins.module_utils._etcd.etcdctl import Etcdctl, EtcdError
+from ansible_collections.sprayguard.core.plugins.module_utils._host.errors import NodeError
+from ansible_collections.sprayguard.core.plugins.module_utils._host.files import read
+from ansible_collections.sprayguard.core.plugins.module_utils._kube import manifests
+from ansible_collections.sprayguard.core.plugins.module_utils._kube.api_server import (
+    encryption_config,
+    loaded_encryption,
 )
-from ansible_collections.sprayguard.core.plugins.module_utils.etcdctl import Etcdctl, EtcdError
-from ansible_collections.sprayguard.core.plugins.module_utils.kubectl import Kubectl, KubectlError
-from ansible_collections.sprayguard.core.plugins.module_utils.rollout_journal import read
+from ansible_collections.sprayguard.core.plugins.module_utils._kube.kubectl import Kubectl, KubectlError
 
 SPARE = 256 << 20  # for etcd, which may share the disk
 
 
 def pack_snapshot(params: Mapping[str, Any], check_mode: bool) -> dict[str, Any]:
     etcdctl = Etcdctl(**params["etcd"])
-    found = {"member": params["host"], **etcd_snapshot.status(etcdctl)}
+    found = {"member": params["host"], **snapshots.status(etcdctl)}
     # In plain text only beside the database that it copies, and only during this call.
     data_dir = params["paths"]["etcd_data_dir"]
     scratch = os.path.join(data_dir, "sprayguard-snapshot")
@@ -74,9 +74,9 @@ def pack_snapshot(params: Mapping[str, Any], check_mode: bool) -> dict[str, Any]
     shutil.rmtree(scratch, ignore_errors=True)
     os.mkdir(scratch, 0o700)
     try:
-        found.update(etcd_snapshot.save(etcdctl, f"{scratch}/snapshot.db"))
+        found.update(snapshots.save(etcdctl, f"{scratch}/snapshot.db"))
         with spool.writing(params["spool"], params["secret"]) as tar:
-            tar.add(f"{scratch}/snapshot.db", etcd_snapshot.MEMBER)
+            tar.add(f"{scratch}/snapshot.db", snapshots.MEMBER)
     finally:
         shutil.rmtree(scratch)
     return found
@@ -84,16 +84,16 @@ def pack_snapshot(params: Mapping[str, Any], check_mode: bool) -> dict[str, Any]
 
 def key_fault(paths: Mapping[str, str], manifest: str) -> str:
     """Why the encryption configuration on disk may not read the snapshot."""
-    path = rollout_manifests.flag(manifest, "encryption-provider-config")
+    path = manifests.flag(manifest, "encryption-provider-config")
     if not path:
         return ""
-    on_disk = observe_host.encryption_config(path).get("exact")
+    on_disk = encryption_config(path).get("exact")
     if not on_disk:
         return f"{path} cannot be read"
     binary, kubeconfig = os.path.join(paths["bin_dir"], "kubectl"), os.path.join(paths["config_dir"], "admin.conf")
     try:
-        kubectl = Kubectl(binary, kubeconfig, server=rollout_manifests.server(manifest), timeout=10, attempts=1)
-        loaded = observe_api.loaded_encryption(kubectl)
+        kubectl = Kubectl(binary, kubeconfig, server=manifests.server(manifest), timeout=10, attempts=1)
+        loaded = loaded_encryption(kubectl)
     except KubectlError:
         return ""  # An API server that is down will start with this file.
     return f"{path} is not the file that the API server loaded" if loaded not in (None, on_disk) else ""
@@ -101,11 +101,11 @@ def key_fault(paths: Mapping[str, str], manifest: str) -> str:
 
 def pack_files(params: Mapping[str, Any], check_mode: bool) -> dict[str, Any]:
     paths = params["paths"]
-    manifest, etcd = read(paths["manifest"]) or "", etcd_snapshot.settings(read(paths["etcd_env"]) or "")
-    own_file = rollout_manifests.flag(manifest, "encryption-provider-config")
+    manifest, etcd = read(paths["manifest"]) or "", snapshots.settings(read(paths["etcd_env"]) or "")
+    own_file = manifests.flag(manifest, "encryption-provider-config")
     roots = list(dict.fromkeys(os.path.normpath(root) for root in [*params["roots"], own_file] if root))
     listening = [urlsplit(url).hostname for url in etcd.get("ETCD_LISTEN_PEER_URLS", "").split(",")]
-    addresses = {rollout_manifests.flag(manifest, "advertise-address"), *listening} - {"", None, "0.0.0.0", "::"}
+    addresses = {manifests.flag(manifest, "advertise-address"), *listening} - {"", None, "0.0.0.0", "::"}
     if not check_mode:
         with spool.writing(params["spool"], params["secret"]) as tar:
             host_files.pack(tar, params["host"], roots, params["skipped"])
@@ -113,7 +113,7 @@ def pack_files(params: Mapping[str, Any], check_mode: bool) -> dict[str, Any]:
         "roots": roots,
         "skipped": params["skipped"],
         "addresses": sorted(map(str, addresses)),
-        "kube_version": rollout_manifests.version(manifest),
+        "kube_version": manifests.version(manifest),
         "etcd_name": etcd.get("ETCD_NAME", ""),
         "etcd_peer_url": etcd.get("ETCD_INITIAL_ADVERTISE_PEER_URLS", ""),
         "etcd_wal_dir": etcd.get("ETCD_WAL_DIR", ""),
@@ -140,7 +140,7 @@ def main() -> None:
     try:
         found = (pack_snapshot if params["etcd"] else pack_files)(params, module.check_mode)
         size = 0 if module.check_mode else os.path.getsize(params["spool"])
-    except (EtcdError, spool.SpoolError, tarfile.TarError, OSError) as error:
+    except (EtcdError, NodeError, tarfile.TarError, OSError) as error:
         module.fail_json(msg=str(error))
     module.exit_json(changed=False, found=found, size=size)
 

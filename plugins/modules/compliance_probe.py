@@ -44,12 +44,13 @@ storage:
 from typing import Any
 
 from ansible.module_utils.basic import AnsibleModule
-from ansible_collections.sprayguard.core.plugins.module_utils import probe_audit_log, probe_ciphertext, processes
-from ansible_collections.sprayguard.core.plugins.module_utils.bench_runner import exit_on_signals
-from ansible_collections.sprayguard.core.plugins.module_utils.etcdctl import Etcdctl, EtcdError
-from ansible_collections.sprayguard.core.plugins.module_utils.kubectl import Kubectl, KubectlError, find_kubectl
-from ansible_collections.sprayguard.core.plugins.module_utils.observe_api import own_address
-from ansible_collections.sprayguard.core.plugins.module_utils.probe_ciphertext import ProbeError
+from ansible_collections.sprayguard.core.plugins.module_utils._bench import audit_log, ciphertext
+from ansible_collections.sprayguard.core.plugins.module_utils._bench.ciphertext import ProbeError
+from ansible_collections.sprayguard.core.plugins.module_utils._bench.runner import exit_on_signals
+from ansible_collections.sprayguard.core.plugins.module_utils._etcd.etcdctl import Etcdctl, EtcdError
+from ansible_collections.sprayguard.core.plugins.module_utils._kube import processes
+from ansible_collections.sprayguard.core.plugins.module_utils._kube.api_server import own_address
+from ansible_collections.sprayguard.core.plugins.module_utils._kube.kubectl import Kubectl, KubectlError, find_kubectl
 
 
 def ask_api(options: dict[str, Any], check_mode: bool, result: dict[str, Any]) -> None:
@@ -59,10 +60,10 @@ def ask_api(options: dict[str, Any], check_mode: bool, result: dict[str, Any]) -
     address = own_address(server.flags, 6443)
     kubectl = Kubectl(find_kubectl(options["bin_dir"]), options["kubeconfig"], timeout=70, server=address)
     result["storage"] = {"prefix": server.flag("etcd-prefix", "/registry"), "revision": 0}
-    result["finding"] = probe_audit_log.probe(server, kubectl)
+    result["finding"] = audit_log.probe(server, kubectl)
     if options["sample"] and not check_mode:
         try:
-            result["storage"]["revision"] = probe_ciphertext.make_sample(kubectl)
+            result["storage"]["revision"] = ciphertext.make_sample(kubectl)
         except KubectlError as error:
             result["warnings"] = [
                 f"Could not create and delete a Secret sprayguard-compliance-* in kube-system: {error}"
@@ -81,7 +82,7 @@ def main() -> None:
     try:
         if etcd:
             etcdctl = Etcdctl(etcd["bin_dir"], etcd["endpoint"], etcd["tls"])
-            result["finding"] = probe_ciphertext.probe(etcdctl, etcd["prefix"], int(etcd["revision"]))
+            result["finding"] = ciphertext.probe(etcdctl, etcd["prefix"], int(etcd["revision"]))
         else:
             with exit_on_signals():
                 ask_api(module.params["api"], module.check_mode, result)

@@ -44,9 +44,11 @@ import tempfile
 from typing import Any
 
 from ansible.module_utils.basic import AnsibleModule
-from ansible_collections.sprayguard.core.plugins.module_utils import bench_runner, bench_scan, processes
-from ansible_collections.sprayguard.core.plugins.module_utils.bench_config import ScanError
-from ansible_collections.sprayguard.core.plugins.module_utils.observe_api import own_address
+from ansible_collections.sprayguard.core.plugins.module_utils._bench import runner
+from ansible_collections.sprayguard.core.plugins.module_utils._bench import scan as bench_scan
+from ansible_collections.sprayguard.core.plugins.module_utils._bench.config import ScanError
+from ansible_collections.sprayguard.core.plugins.module_utils._kube import processes
+from ansible_collections.sprayguard.core.plugins.module_utils._kube.api_server import own_address
 
 
 def scan(options: dict[str, Any]) -> dict[str, Any]:
@@ -55,7 +57,7 @@ def scan(options: dict[str, Any]) -> dict[str, Any]:
     if not os.path.exists("/bin/ps"):
         raise ScanError("kube-bench needs /bin/ps; install procps")
     paths, timeout, running = options["paths"], options["timeout"], processes.running()
-    with bench_runner.unpacked(options["archive"], [tempfile.gettempdir(), "/var/tmp", "/run", "/root"]) as scanner:
+    with runner.unpacked(options["archive"], [tempfile.gettempdir(), "/var/tmp", "/run", "/root"]) as scanner:
         found = bench_scan.scan(scanner, options["roles"], paths, running, timeout)
         if options["policies"] and "kube-apiserver" in running:
             # admin.conf names the first control plane, which may be down.
@@ -78,7 +80,7 @@ def main() -> None:
         supports_check_mode=True,
     )
     try:
-        with bench_runner.exit_on_signals():
+        with runner.exit_on_signals():
             found = scan(module.params)
     except (ScanError, OSError, tarfile.TarError) as error:
         module.exit_json(changed=False, error=str(error))

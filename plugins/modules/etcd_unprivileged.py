@@ -41,8 +41,8 @@ import pwd
 import time
 
 from ansible.module_utils.basic import AnsibleModule
-from ansible_collections.sprayguard.core.plugins.module_utils import managed_file
-from ansible_collections.sprayguard.core.plugins.module_utils.etcd_drop_in import DropIn
+from ansible_collections.sprayguard.core.plugins.module_utils._etcd.drop_in import DropIn
+from ansible_collections.sprayguard.core.plugins.module_utils._host.files import differs, write_file
 
 PORTS = {"etcd": 2379, "etcd-events": 2383}
 
@@ -89,7 +89,7 @@ class Member:
     def write(self) -> None:
         os.makedirs(self.drop_in.folder, mode=0o755, exist_ok=True)
         for path, content in self.files.items():
-            managed_file.put(path, content, 0o644)
+            write_file(path, content, 0o644)
             self.module.set_context_if_different(path, self.module.selinux_default_context(path), False)
 
     def switch(self) -> None:
@@ -132,7 +132,7 @@ def main() -> None:
             wanted = pwd.getpwnam("etcd").pw_uid
         except KeyError:
             module.fail_json(msg="This host has no user etcd. Create it and its group, then run this playbook again.")
-        if member.user_id() != wanted or any(managed_file.differs(*file, 0o644) for file in member.files.items()):
+        if member.user_id() != wanted or any(differs(*file, 0o644) for file in member.files.items()):
             restarted.append(member.unit)
             if not module.check_mode:
                 member.switch()

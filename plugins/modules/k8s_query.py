@@ -158,13 +158,18 @@ import os
 from typing import Any
 
 from ansible.module_utils.basic import AnsibleModule
-from ansible_collections.sprayguard.core.plugins.module_utils import kube_source
-from ansible_collections.sprayguard.core.plugins.module_utils.kube_certificates import require_valid
-from ansible_collections.sprayguard.core.plugins.module_utils.kube_goal import Condition, Count, awaited
-from ansible_collections.sprayguard.core.plugins.module_utils.kube_query import Objects, Query, wait_for
-from ansible_collections.sprayguard.core.plugins.module_utils.kube_redact import hide_secret_values, without_fields
-from ansible_collections.sprayguard.core.plugins.module_utils.kubectl import Cause, Kubectl, KubectlError, find_kubectl
-from ansible_collections.sprayguard.core.plugins.module_utils.kubectl_errors import printable
+from ansible_collections.sprayguard.core.plugins.module_utils._kube.errors import printable
+from ansible_collections.sprayguard.core.plugins.module_utils._kube.kubectl import (
+    Cause,
+    Kubectl,
+    KubectlError,
+    find_kubectl,
+)
+from ansible_collections.sprayguard.core.plugins.module_utils._query import source as kube_source
+from ansible_collections.sprayguard.core.plugins.module_utils._query.goal import Condition, Count, awaited
+from ansible_collections.sprayguard.core.plugins.module_utils._query.kubeconfig import require_valid
+from ansible_collections.sprayguard.core.plugins.module_utils._query.query import Objects, Query, wait_for
+from ansible_collections.sprayguard.core.plugins.module_utils._query.redact import hide_secret_values, without_fields
 
 DEFAULT_TIMEOUT = 30
 ARGUMENTS = {

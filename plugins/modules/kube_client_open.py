@@ -65,10 +65,12 @@ import tempfile
 from typing import Any
 
 from ansible.module_utils.basic import AnsibleModule
-from ansible_collections.sprayguard.core.plugins.module_utils import kube_config, kube_python_client, kube_source
-from ansible_collections.sprayguard.core.plugins.module_utils.kube_janitor import remove_after
-from ansible_collections.sprayguard.core.plugins.module_utils.kubectl import Cause, KubectlError
-from ansible_collections.sprayguard.core.plugins.module_utils.kubectl_errors import printable
+from ansible_collections.sprayguard.core.plugins.module_utils._kube.errors import printable
+from ansible_collections.sprayguard.core.plugins.module_utils._kube.kubectl import Cause, KubectlError
+from ansible_collections.sprayguard.core.plugins.module_utils._query import kubeconfig as kube_config
+from ansible_collections.sprayguard.core.plugins.module_utils._query import python_client
+from ansible_collections.sprayguard.core.plugins.module_utils._query import source as kube_source
+from ansible_collections.sprayguard.core.plugins.module_utils._query.janitor import remove_after
 
 ARGUMENTS = {
     "kubeconfig": {"type": "raw", "no_log": True},
@@ -86,7 +88,7 @@ def open_copy(selection: kube_config.Selection, params: dict[str, Any]) -> dict[
         if params["owner_pid"]:
             remove_after(folder, params["owner_pid"])
         path = selection.write(folder)
-        identity = kube_python_client.who_am_i(path, params["timeout"], os.environ.get("K8S_AUTH_PROXY"))
+        identity = python_client.who_am_i(path, params["timeout"], os.environ.get("K8S_AUTH_PROXY"))
     except BaseException:
         shutil.rmtree(folder)
         raise
@@ -109,7 +111,7 @@ def main() -> None:
     found = {"source": "given inline" if inline else str(source)}
     try:
         kube_source.refuse_overrides(os.environ)
-        found["client"] = f"kubernetes {kube_python_client.installed_version()} in {sys.executable}"
+        found["client"] = f"kubernetes {python_client.installed_version()} in {sys.executable}"
         documents = [(os.getcwd(), given)] if inline else kube_config.load(source.paths)
         selection = kube_config.select(documents, source.context)
         found.update(context=selection.name, server=printable(selection.cluster["server"]))

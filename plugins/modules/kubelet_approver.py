@@ -47,11 +47,13 @@ from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
 from ansible.module_utils.basic import AnsibleModule
-from ansible_collections.sprayguard.core.plugins.module_utils import managed_file
-from ansible_collections.sprayguard.core.plugins.module_utils.csr_approver import FORMAT, approve_pending, connect
-from ansible_collections.sprayguard.core.plugins.module_utils.csr_rules import allowed_names
-from ansible_collections.sprayguard.core.plugins.module_utils.csr_timer import CONFIG, UNIT, timer_files
-from ansible_collections.sprayguard.core.plugins.module_utils.kubectl import KubectlError
+from ansible_collections.sprayguard.core.plugins.module_utils._approver.approver import FORMAT, approve_pending, connect
+from ansible_collections.sprayguard.core.plugins.module_utils._approver.rules import allowed_names
+from ansible_collections.sprayguard.core.plugins.module_utils._approver.timer import CONFIG, UNIT, timer_files
+from ansible_collections.sprayguard.core.plugins.module_utils._host.errors import NodeError
+from ansible_collections.sprayguard.core.plugins.module_utils._host.files import differs, write_file
+from ansible_collections.sprayguard.core.plugins.module_utils._host.programs import call, run
+from ansible_collections.sprayguard.core.plugins.module_utils._kube.kubectl import KubectlError
 
 
 def configuration(params: dict[str, Any], folder: str) -> dict[str, Any]:
@@ -69,16 +71,16 @@ def configuration(params: dict[str, Any], folder: str) -> dict[str, Any]:
 
 def install(module: AnsibleModule, folder: str, config: dict[str, Any]) -> bool:
     files = timer_files(folder, module.params["unit_dir"], config)
-    stale = [path for path, (content, mode) in files.items() if managed_file.differs(path, content, mode)]
+    stale = [path for path, (content, mode) in files.items() if differs(path, content, mode)]
     timer = f"{UNIT}.timer"
-    is_off = any(module.run_command(["systemctl", query, timer])[0] for query in ("is-active", "is-enabled"))
+    is_off = any(call(["systemctl", query, timer], 60).status for query in ("is-active", "is-enabled"))
     if not module.check_mode:
         for path in stale:
-            managed_file.put(path, *files[path])
+            write_file(path, *files[path])
             module.set_context_if_different(path, module.selinux_default_context(path), False)
         if is_off or any(not path.startswith(folder) for path in stale):
-            module.run_command(["systemctl", "daemon-reload"], check_rc=True)
-            module.run_command(["systemctl", "enable", "--now", timer], check_rc=True)
+            run("systemctl", "daemon-reload")
+            run("systemctl", "enable", "--now", timer)
     return bool(stale) or is_off
 
 
@@ -154,7 +156,10 @@ def main() -> None:
     config = configuration(module.params, folder)
     if not os.path.exists(config["kubeconfig"]):
         module.exit_json(changed=False, approved=[], msg="This host is no control plane yet.")
-    installed = install(module, folder, config)
+    try:
+        installed = install(module, folder, config)
+    except NodeError as error:
+        module.fail_json(msg=f"The timer cannot be installed: {error}")
     approved = settle(module, config) if module.params["awaited"] else []
     module.exit_json(changed=installed or bool(approved), approved=approved)
 

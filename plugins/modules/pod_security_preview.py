@@ -34,8 +34,8 @@ rejected:
 """
 
 from ansible.module_utils.basic import AnsibleModule
-from ansible_collections.sprayguard.core.plugins.module_utils.kubectl import Kubectl, KubectlError
-from ansible_collections.sprayguard.core.plugins.module_utils.pod_security import rejected
+from ansible_collections.sprayguard.core.plugins.module_utils._kube.kubectl import Kubectl, KubectlError
+from ansible_collections.sprayguard.core.plugins.module_utils._kube.pod_security import rejected
 
 KINDS = {
     "/api/v1": ("Pod", "ReplicationController"),

@@ -32,11 +32,14 @@ RETURN = ""
 import os
 
 from ansible.module_utils.basic import AnsibleModule
-from ansible_collections.sprayguard.core.plugins.module_utils import job_lock, renewal
-from ansible_collections.sprayguard.core.plugins.module_utils.etcd_drop_in import DropIn
-from ansible_collections.sprayguard.core.plugins.module_utils.rollout_components import persist, run
-from ansible_collections.sprayguard.core.plugins.module_utils.rollout_journal import RolloutError, put, read
-from ansible_collections.sprayguard.core.plugins.module_utils.served_certificate import require_served
+from ansible_collections.sprayguard.core.plugins.module_utils._etcd.drop_in import DropIn
+from ansible_collections.sprayguard.core.plugins.module_utils._host.errors import NodeError
+from ansible_collections.sprayguard.core.plugins.module_utils._host.files import put, read
+from ansible_collections.sprayguard.core.plugins.module_utils._host.programs import run
+from ansible_collections.sprayguard.core.plugins.module_utils._host.waiting import persist
+from ansible_collections.sprayguard.core.plugins.module_utils._pki.served import require_served
+from ansible_collections.sprayguard.core.plugins.module_utils._renewal import renewal
+from ansible_collections.sprayguard.core.plugins.module_utils._rollout import lock
 
 
 def refresh_copies(root: str) -> bool:
@@ -62,14 +65,14 @@ def main() -> None:
     )
     params, tls = module.params, module.params["etcd"]["tls"]
     try:
-        with job_lock.step(params["lock"]):
+        with lock.step(params["lock"]):
             for path in map(os.path.realpath, params["paths"]):
                 put(path, renewal.swap(read(path) or "", params["renewed"]))
             changed = refresh_copies(params["root"]) or bool(params["paths"])
         if params["served"]:
             check = params["etcd"]["endpoint"], params["served"], tls["cacert"], (tls["cert"], tls["key"])
             persist(lambda: require_served(*check), params["timeout"])
-    except (RolloutError, OSError) as error:
+    except (NodeError, OSError) as error:
         module.fail_json(msg=f"{error}. See `journalctl -u etcd` on this host, and run this again.")
     module.exit_json(changed=changed)
 

@@ -38,12 +38,15 @@ import os
 from typing import Any, Mapping
 
 from ansible.module_utils.basic import AnsibleModule
-from ansible_collections.sprayguard.core.plugins.module_utils import job_lock, renewal, rollout_step
-from ansible_collections.sprayguard.core.plugins.module_utils.kubectl import Kubectl
-from ansible_collections.sprayguard.core.plugins.module_utils.rollout import File, Rollout
-from ansible_collections.sprayguard.core.plugins.module_utils.rollout_components import KUBELET, persist
-from ansible_collections.sprayguard.core.plugins.module_utils.rollout_journal import RolloutError, read
-from ansible_collections.sprayguard.core.plugins.module_utils.served_certificate import require_served
+from ansible_collections.sprayguard.core.plugins.module_utils._host.errors import NodeError
+from ansible_collections.sprayguard.core.plugins.module_utils._host.files import read
+from ansible_collections.sprayguard.core.plugins.module_utils._host.waiting import persist
+from ansible_collections.sprayguard.core.plugins.module_utils._kube.kubectl import Kubectl
+from ansible_collections.sprayguard.core.plugins.module_utils._pki.served import require_served
+from ansible_collections.sprayguard.core.plugins.module_utils._renewal import renewal
+from ansible_collections.sprayguard.core.plugins.module_utils._rollout import lock, step
+from ansible_collections.sprayguard.core.plugins.module_utils._rollout.components import KUBELET
+from ansible_collections.sprayguard.core.plugins.module_utils._rollout.rollout import File, Rollout
 
 READERS = {
     "admin.conf": "",
@@ -82,20 +85,20 @@ def main() -> None:
             "copies": {"type": "list", "elements": "path", "required": True},
             "renewed": {"type": "dict", "required": True},
             "cert_dir": {"type": "path", "required": True},
-            **rollout_step.ROLLING,
+            **step.ROLLING,
         }
     )
     params = module.params
     scratch = os.path.dirname(params["lock"]) or module.tmpdir  # the lock's folder is in memory
     try:
-        with job_lock.step(params["lock"]):
-            rollout = rollout_step.prepare(params, "certificates", lambda: wanted_files(params, scratch))
+        with lock.step(params["lock"]):
+            rollout = step.prepare(params, "certificates", lambda: wanted_files(params, scratch))
             if rollout.needed:
                 rollout.run(params["other_servers"])
         if params["server"]:
             persist(lambda: require_in_use(params, rollout), params["timeout"])
-    except (RolloutError, OSError) as error:
-        module.fail_json(msg=f"{rollout_step.node_name(params)}: {error}")
+    except (NodeError, OSError) as error:
+        module.fail_json(msg=f"{step.node_name(params)}: {error}")
     for warning in rollout.warnings:
         module.warn(warning)
     module.exit_json(changed=rollout.needed, restart=sorted(rollout.restart))

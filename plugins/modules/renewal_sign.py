@@ -28,8 +28,8 @@ renewed: {description: The new PEM for each old one., type: dict, returned: succ
 """
 
 from ansible.module_utils.basic import AnsibleModule
-from ansible_collections.sprayguard.core.plugins.module_utils.rollout_journal import RolloutError
-from ansible_collections.sprayguard.core.plugins.module_utils.sign_again import sign_again
+from ansible_collections.sprayguard.core.plugins.module_utils._host.errors import NodeError
+from ansible_collections.sprayguard.core.plugins.module_utils._pki.signing import sign_again
 
 
 def main() -> None:
@@ -43,7 +43,7 @@ def main() -> None:
     params = module.params
     try:
         renewed = {pem: sign_again(pem, params["signer"], params["days"]) for pem in params["certificates"]}
-    except (RolloutError, OSError) as error:
+    except (NodeError, OSError) as error:
         module.fail_json(msg=f"{error}. Nothing was changed.")
     module.exit_json(changed=False, renewed=renewed)
 

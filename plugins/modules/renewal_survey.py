@@ -32,8 +32,9 @@ import os
 import time
 
 from ansible.module_utils.basic import AnsibleModule
-from ansible_collections.sprayguard.core.plugins.module_utils import observe_host, rollout_manifests
-from ansible_collections.sprayguard.core.plugins.module_utils.rollout_journal import read
+from ansible_collections.sprayguard.core.plugins.module_utils._host.files import read
+from ansible_collections.sprayguard.core.plugins.module_utils._kube import manifests
+from ansible_collections.sprayguard.core.plugins.module_utils._pki.certificates import in_files
 
 
 def main() -> None:
@@ -52,9 +53,9 @@ def main() -> None:
     except OSError as error:
         module.fail_json(msg=f"Cannot read {params['manifest']}: {error.strerror}. That needs root: pass -b.")
     found = {
-        "files": {kind: observe_host.certificates(patterns) for kind, patterns in params["files"].items()},
+        "files": {kind: in_files(patterns) for kind, patterns in params["files"].items()},
         "signs": [name for name, path in params["signers"].items() if os.path.exists(path)],
-        "server": rollout_manifests.server(manifest) if manifest else "",
+        "server": manifests.server(manifest) if manifest else "",
         "is_unfinished": os.path.exists(params["journal"]),
         "hostname": os.uname().nodename,
         "now": time.time(),

@@ -32,11 +32,10 @@ RETURN = ""
 import tarfile
 
 from ansible.module_utils.basic import AnsibleModule
-from ansible_collections.sprayguard.core.plugins.module_utils import job_lock, rollout_step
-from ansible_collections.sprayguard.core.plugins.module_utils.etcdctl import EtcdError
-from ansible_collections.sprayguard.core.plugins.module_utils.restore_steps import Restore
-from ansible_collections.sprayguard.core.plugins.module_utils.rollout_journal import RolloutError
-from ansible_collections.sprayguard.core.plugins.module_utils.spool import SpoolError
+from ansible_collections.sprayguard.core.plugins.module_utils._backup.restore import Restore
+from ansible_collections.sprayguard.core.plugins.module_utils._etcd.etcdctl import EtcdError
+from ansible_collections.sprayguard.core.plugins.module_utils._host.errors import NodeError
+from ansible_collections.sprayguard.core.plugins.module_utils._rollout import lock, step
 
 ARGUMENTS = {
     "step": {"type": "str", "required": True, "choices": ["prepare", "stop", "place", "start", "wait", "finish"]},
@@ -49,7 +48,7 @@ ARGUMENTS = {
     "etcd": {"type": "dict", "required": True},
     "spool": {"type": "path"},
     "secret": {"type": "str", "required": True, "no_log": True},
-    **rollout_step.NODE,
+    **step.NODE,
 }
 
 
@@ -57,9 +56,9 @@ def main() -> None:
     module = AnsibleModule(ARGUMENTS)
     params, restore = module.params, Restore(module.params)
     try:
-        with job_lock.step(params["lock"]):
+        with lock.step(params["lock"]):
             getattr(restore, params["step"])()
-    except (RolloutError, EtcdError, SpoolError, tarfile.TarError, OSError) as error:
+    except (NodeError, EtcdError, tarfile.TarError, OSError) as error:
         state = "Nothing was stopped." if params["step"] == "prepare" else "The old data is kept."
         module.fail_json(msg=f"{params['host']}: {str(error).rstrip('. ')}. {state} Mend that, and run this again.")
     for warning in restore.warnings:

@@ -34,8 +34,8 @@ rewritten:
 """
 
 from ansible.module_utils.basic import AnsibleModule
-from ansible_collections.sprayguard.core.plugins.module_utils.kubectl import Kubectl, KubectlError
-from ansible_collections.sprayguard.core.plugins.module_utils.rewrite import rewrite
+from ansible_collections.sprayguard.core.plugins.module_utils._kube.kubectl import Kubectl, KubectlError
+from ansible_collections.sprayguard.core.plugins.module_utils._kube.rewrite import rewrite
 
 ARGUMENTS = {
     "resources": {"type": "list", "elements": "str", "required": True},

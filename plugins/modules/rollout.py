@@ -59,10 +59,11 @@ import os
 from typing import Any
 
 from ansible.module_utils.basic import AnsibleModule
-from ansible_collections.sprayguard.core.plugins.module_utils import job_lock, rollout_step
-from ansible_collections.sprayguard.core.plugins.module_utils import rollout_manifests as manifests
-from ansible_collections.sprayguard.core.plugins.module_utils.rollout import File
-from ansible_collections.sprayguard.core.plugins.module_utils.rollout_journal import RolloutError, read
+from ansible_collections.sprayguard.core.plugins.module_utils._host.errors import NodeError
+from ansible_collections.sprayguard.core.plugins.module_utils._host.files import read
+from ansible_collections.sprayguard.core.plugins.module_utils._kube import manifests as manifests
+from ansible_collections.sprayguard.core.plugins.module_utils._rollout import lock, step
+from ansible_collections.sprayguard.core.plugins.module_utils._rollout.rollout import File
 
 FILE = {
     "path": {"type": "path", "required": True},
@@ -78,7 +79,7 @@ ARGUMENTS = {
     "name": {"type": "str", "required": True},
     "files": {"type": "list", "elements": "dict", "required": True, "options": FILE},
     "probes": {"type": "bool", "default": True},
-    **rollout_step.ROLLING,
+    **step.ROLLING,
 }
 
 
@@ -100,16 +101,16 @@ def main() -> None:
     module = AnsibleModule(ARGUMENTS, supports_check_mode=True)
     params = module.params
     try:
-        with job_lock.step(params["lock"]):
-            rollout = rollout_step.prepare(params, params["name"], lambda: wanted_files(params, module.tmpdir))
+        with lock.step(params["lock"]):
+            rollout = step.prepare(params, params["name"], lambda: wanted_files(params, module.tmpdir))
             changes = {
                 file.path: manifests.flag_changes(read(file.path) or "", file.content) if file.watched else []
                 for file in rollout.changes
             }
             if rollout.needed and not module.check_mode:
                 rollout.run(params["other_servers"])
-    except (RolloutError, OSError) as error:
-        module.fail_json(msg=f"{rollout_step.node_name(params)}: {error}")
+    except (NodeError, OSError) as error:
+        module.fail_json(msg=f"{step.node_name(params)}: {error}")
     for warning in rollout.warnings:
         module.warn(warning)
     module.exit_json(changed=rollout.needed, changes=changes, restart=sorted(rollout.restart))

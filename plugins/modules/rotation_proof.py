@@ -27,7 +27,7 @@ stored: {description: The number of values under each key's name., type: dict, r
 from collections import Counter
 
 from ansible.module_utils.basic import AnsibleModule
-from ansible_collections.sprayguard.core.plugins.module_utils.etcdctl import ENVELOPE, Etcdctl, EtcdError
+from ansible_collections.sprayguard.core.plugins.module_utils._etcd.etcdctl import ENVELOPE, Etcdctl, EtcdError
 
 NAMED = 5
 

@@ -49,8 +49,8 @@ import time
 from typing import Any
 
 from ansible.module_utils.basic import AnsibleModule
-from ansible_collections.sprayguard.core.plugins.module_utils import scrub_api, scrub_record
-from ansible_collections.sprayguard.core.plugins.module_utils.kubectl import Kubectl, KubectlError, find_kubectl
+from ansible_collections.sprayguard.core.plugins.module_utils._kube.kubectl import Kubectl, KubectlError, find_kubectl
+from ansible_collections.sprayguard.core.plugins.module_utils._scrub import api, record
 
 
 def run(params: dict[str, Any], dry_run: bool) -> dict[str, Any]:
@@ -67,13 +67,13 @@ def run(params: dict[str, Any], dry_run: bool) -> dict[str, Any]:
     for server in (own, None):
         try:
             kubectl = Kubectl(find_kubectl(params["bin_dir"]), kubeconfig, timeout=params["timeout"], server=server)
-            return {"state": "swept", **scrub_api.sweep(kubectl, dry_run=dry_run, **evidence)}
+            return {"state": "swept", **api.sweep(kubectl, dry_run=dry_run, **evidence)}
         except KubectlError as error:
             problems.append(str(error))
-    old = scrub_record.load(folder)
+    old = record.load(folder)
     new = old.updated(int(time.time()), **evidence)
     if new != old and not dry_run:
-        scrub_record.save(folder, new)
+        record.save(folder, new)
     return {"state": "unanswered", "problem": "; ".join(dict.fromkeys(problems)), "changed": new != old}
 
 
@@ -94,7 +94,7 @@ def main() -> None:
     )
     try:
         module.exit_json(**run(module.params, module.check_mode))
-    except (OSError, scrub_record.RecordError) as error:
+    except (OSError, record.RecordError) as error:
         module.fail_json(msg=str(error))
 
 

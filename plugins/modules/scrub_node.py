@@ -40,11 +40,12 @@ import time
 from typing import Any
 
 from ansible.module_utils.basic import AnsibleModule
-from ansible_collections.sprayguard.core.plugins.module_utils import scrub_files, scrub_record
+from ansible_collections.sprayguard.core.plugins.module_utils._scrub import files as scrub_files
+from ansible_collections.sprayguard.core.plugins.module_utils._scrub import record
 
 
 def run(config_dir: str, cert_dir: str, kept: list[str], stage: str, dry_run: bool) -> dict[str, Any]:
-    old = scrub_record.load(config_dir)
+    old = record.load(config_dir)
     files = scrub_files.join_files(config_dir) if stage != "begin" else []
     new = old.updated(
         int(time.time()),
@@ -56,7 +57,7 @@ def run(config_dir: str, cert_dir: str, kept: list[str], stage: str, dry_run: bo
     must_save = stage != "read" and new != old
     if not dry_run:
         if must_save:
-            scrub_record.save(config_dir, new)
+            record.save(config_dir, new)
         for path in removed:
             with contextlib.suppress(FileNotFoundError):
                 os.unlink(path)
@@ -77,13 +78,13 @@ def main() -> None:
         },
         supports_check_mode=True,
     )
-    if not all(map(scrub_record.TOKEN_ID.match, module.params["kept"])):
+    if not all(map(record.TOKEN_ID.match, module.params["kept"])):
         module.fail_json(msg="`kubeadm_token` is not a token. Make one with `kubeadm token generate`, or unset it.")
     try:
         module.exit_json(**run(**module.params, dry_run=module.check_mode))
     except PermissionError as error:
         module.fail_json(msg=f"{error}. Become root, with -b or `ansible_become`.")
-    except (OSError, scrub_record.RecordError) as error:
+    except (OSError, record.RecordError) as error:
         module.fail_json(msg=str(error))
 
 

@@ -46,7 +46,7 @@ scan:
 """
 
 from ansible.module_utils.basic import AnsibleModule
-from ansible_collections.sprayguard.core.plugins.module_utils.audit_scan import Scan
+from ansible_collections.sprayguard.core.plugins.module_utils._audit.scan import Scan
 
 OPTIONS = {
     "host": {"type": "str", "required": True},

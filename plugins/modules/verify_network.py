@@ -35,8 +35,8 @@ import contextlib
 import functools
 
 from ansible.module_utils.basic import AnsibleModule
-from ansible_collections.sprayguard.core.plugins.module_utils.kubectl import Kubectl, KubectlError
-from ansible_collections.sprayguard.core.plugins.module_utils.probe_network import Probe
+from ansible_collections.sprayguard.core.plugins.module_utils._kube.kubectl import Kubectl, KubectlError
+from ansible_collections.sprayguard.core.plugins.module_utils._verify.network import Probe
 
 ARGUMENTS = {
     "server": {"type": "str", "required": True},

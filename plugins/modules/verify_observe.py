@@ -42,15 +42,13 @@ from concurrent.futures import ThreadPoolExecutor
 from typing import Any, Mapping
 
 from ansible.module_utils.basic import AnsibleModule
-from ansible_collections.sprayguard.core.plugins.module_utils import (
-    observe_api,
-    observe_dns,
-    observe_etcd,
-    observe_host,
-    processes,
-)
-from ansible_collections.sprayguard.core.plugins.module_utils.etcdctl import Etcdctl
-from ansible_collections.sprayguard.core.plugins.module_utils.kubectl import Kubectl
+from ansible_collections.sprayguard.core.plugins.module_utils._etcd.etcdctl import Etcdctl
+from ansible_collections.sprayguard.core.plugins.module_utils._host.files import any_present
+from ansible_collections.sprayguard.core.plugins.module_utils._kube import processes
+from ansible_collections.sprayguard.core.plugins.module_utils._kube.api_server import encryption_config, own_address
+from ansible_collections.sprayguard.core.plugins.module_utils._kube.kubectl import Kubectl
+from ansible_collections.sprayguard.core.plugins.module_utils._pki.certificates import in_files
+from ansible_collections.sprayguard.core.plugins.module_utils._verify import ask_api, ask_dns, ask_etcd
 
 
 def observe(options: Mapping[str, Any]) -> dict[str, Any]:
@@ -63,24 +61,24 @@ def observe(options: Mapping[str, Any]) -> dict[str, Any]:
     seen: dict[str, Any] = {
         "hostname": socket.gethostname(),
         "flags": flags,
-        "joined": "kube-apiserver" in flags or observe_host.any_present([f"{config_dir}/kubelet.conf", admin_conf]),
-        "certificates": observe_host.certificates(options["certificates"]),
+        "joined": "kube-apiserver" in flags or any_present([f"{config_dir}/kubelet.conf", admin_conf]),
+        "certificates": in_files(options["certificates"]),
     }
     with ThreadPoolExecutor(4) as pool:
         pending, members = {}, {}
         if options["api_port"] and seen["joined"]:
             server = flags.get("kube-apiserver", {})
             path = server.get("encryption-provider-config", [f"{cert_dir}/secrets_encryption.yaml"])[-1]
-            seen["encryption"] = observe_host.encryption_config(path)
-            seen["server"] = observe_api.own_address(server, options["api_port"])
+            seen["encryption"] = encryption_config(path)
+            seen["server"] = own_address(server, options["api_port"])
             kubectl = Kubectl(f"{bin_dir}/kubectl", admin_conf, timeout=timeout, server=seen["server"], attempts=2)
-            pending["api"] = pool.submit(observe_api.ask, kubectl, "encryption-provider-config" in server)
+            pending["api"] = pool.submit(ask_api.ask, kubectl, "encryption-provider-config" in server)
         if options["dns"] and seen["joined"]:
-            pending["dns"] = pool.submit(observe_dns.lookup, timeout=timeout / 2, **options["dns"])
+            pending["dns"] = pool.submit(ask_dns.lookup, timeout=timeout / 2, **options["dns"])
         etcd = options["etcd"]
-        if etcd and observe_host.any_present(etcd["traces"]):
+        if etcd and any_present(etcd["traces"]):
             for name, endpoint in etcd["endpoints"].items():
-                members[name] = pool.submit(observe_etcd.ask, Etcdctl(bin_dir, endpoint, etcd["tls"], timeout // 2))
+                members[name] = pool.submit(ask_etcd.ask, Etcdctl(bin_dir, endpoint, etcd["tls"], timeout // 2))
     seen["etcd"] = {name: future.result() for name, future in members.items()}
     return {**seen, **{name: future.result() for name, future in pending.items()}}
 

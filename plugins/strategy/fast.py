@@ -14,7 +14,7 @@ from typing import Any
 
 from ansible.errors import AnsibleError
 from ansible.plugins.loader import module_loader
-from ansible_collections.sprayguard.core.plugins.plugin_utils.kubespray_source import roles_folder
+from ansible_collections.sprayguard.core.plugins.plugin_utils._kubespray.source import roles_folder
 
 try:
     from ansible_mitogen.plugins.strategy.mitogen_linear import StrategyModule as Base

@@ -12,7 +12,7 @@ import time
 from dataclasses import dataclass
 
 import psutil
-from ansible_collections.sprayguard.core.plugins.plugin_utils.profile import decision, model
+from ansible_collections.sprayguard.core.plugins.plugin_utils._profile import decision, model
 
 from tests.benchmarks.deploy_outcome import AFTER, FIRST, differences, node_files, task_outcomes
 from tests.support.controls_page import PROFILE

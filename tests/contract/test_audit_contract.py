@@ -3,7 +3,7 @@
 import re
 
 import pytest
-from ansible_collections.sprayguard.core.plugins.module_utils import leftovers
+from ansible_collections.sprayguard.core.plugins.module_utils._kube import leftovers
 
 from tests.support.paths import KUBESPRAY
 

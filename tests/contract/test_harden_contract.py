@@ -4,7 +4,7 @@ import re
 
 import pytest
 import yaml
-from ansible_collections.sprayguard.core.plugins.plugin_utils.kubespray_source import DEPENDENCIES
+from ansible_collections.sprayguard.core.plugins.plugin_utils._kubespray.source import DEPENDENCIES
 
 from tests.support.controls_page import PROFILE
 from tests.support.paths import KUBESPRAY, ROOT

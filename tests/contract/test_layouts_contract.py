@@ -4,8 +4,8 @@ import re
 
 import pytest
 import yaml
-from ansible_collections.sprayguard.core.plugins.module_utils.rollout_manifests import mounting
-from ansible_collections.sprayguard.core.plugins.plugin_utils import host_system
+from ansible_collections.sprayguard.core.plugins.module_utils._kube.manifests import mounting
+from ansible_collections.sprayguard.core.plugins.plugin_utils._kubespray import host_system
 
 from tests.support.paths import KUBESPRAY, ROOT
 

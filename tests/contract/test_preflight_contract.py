@@ -5,7 +5,8 @@ import subprocess
 
 import pytest
 import yaml
-from ansible_collections.sprayguard.core.plugins.plugin_utils import inventory_scan, key_rules, secret_source
+from ansible_collections.sprayguard.core.plugins.plugin_utils._inventory import scan
+from ansible_collections.sprayguard.core.plugins.plugin_utils._keys import rules, secret_source
 
 from tests.support.paths import KUBESPRAY, ROOT
 
@@ -58,15 +59,15 @@ class TestKubespray:
         }
 
     def test_encryption_defaults(self):
-        theirs, ours = yaml.safe_load(text(f"{CONTROL_PLANE}/defaults/main/main.yml")), key_rules.Wanted()
+        theirs, ours = yaml.safe_load(text(f"{CONTROL_PLANE}/defaults/main/main.yml")), rules.Wanted()
         assert theirs["kube_encrypt_secret_data"] == ours.encrypt
         assert theirs["kube_encryption_algorithm"] == ours.algorithm
         assert theirs["kube_encryption_resources"] == ours.resources
 
     def test_group_names(self):
         mappings = yaml.safe_load(text("roles/dynamic_groups/tasks/main.yml"))[0]["vars"]["group_mappings"]
-        assert ("kube_control_plane", *mappings["kube_control_plane"]) == inventory_scan.CONTROL_PLANE_GROUPS
-        assert ("kube_node", *mappings["kube_node"]) == inventory_scan.WORKER_GROUPS
+        assert ("kube_control_plane", *mappings["kube_control_plane"]) == scan.CONTROL_PLANE_GROUPS
+        assert ("kube_node", *mappings["kube_node"]) == scan.WORKER_GROUPS
         assert "kube_control_plane" in mappings["k8s_cluster"]
 
     def test_variables_come_from_kubespray_defaults(self):

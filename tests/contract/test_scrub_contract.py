@@ -4,8 +4,8 @@ import re
 
 import pytest
 import yaml
-from ansible_collections.sprayguard.core.plugins.module_utils.leftovers import JOIN_FILES
-from ansible_collections.sprayguard.core.plugins.plugin_utils.minted_tokens import minted_by
+from ansible_collections.sprayguard.core.plugins.module_utils._kube.leftovers import JOIN_FILES
+from ansible_collections.sprayguard.core.plugins.plugin_utils._watch.minted_tokens import minted_by
 
 from tests.support.paths import KUBESPRAY, ROOT
 from tests.support.secrets import join_token

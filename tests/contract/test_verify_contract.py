@@ -2,8 +2,8 @@
 
 import pytest
 import yaml
-from ansible_collections.sprayguard.core.plugins.plugin_utils.kubespray_source import DEPENDENCIES
-from ansible_collections.sprayguard.core.plugins.plugin_utils.verify import inventory_flags
+from ansible_collections.sprayguard.core.plugins.plugin_utils._kubespray import inventory_flags
+from ansible_collections.sprayguard.core.plugins.plugin_utils._kubespray.source import DEPENDENCIES
 
 from tests.support.paths import KUBESPRAY
 

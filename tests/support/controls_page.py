@@ -6,7 +6,7 @@ import sys
 from tests.support.paths import ROOT
 
 sys.path.append(str(ROOT / "playbooks" / "collections"))
-from ansible_collections.sprayguard.core.plugins.plugin_utils.profile.model import Profile
+from ansible_collections.sprayguard.core.plugins.plugin_utils._profile.model import Profile
 
 PAGE = ROOT / "docs" / "controls.md"
 PROFILE = Profile.parse((ROOT / "roles/hardening_profile/files/controls.yml").read_text())

@@ -6,7 +6,7 @@ import re
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
-from ansible_collections.sprayguard.core.plugins.module_utils.renewal import swap
+from ansible_collections.sprayguard.core.plugins.module_utils._renewal.renewal import swap
 from cryptography import x509
 from cryptography.hazmat.primitives import hashes, serialization
 

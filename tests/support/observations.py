@@ -2,8 +2,8 @@
 
 import copy
 
-from ansible_collections.sprayguard.core.plugins.plugin_utils.verify.certificates import DAY
-from ansible_collections.sprayguard.core.plugins.plugin_utils.verify.kubernetes import COMPONENTS
+from ansible_collections.sprayguard.core.plugins.plugin_utils._verify.certificates import DAY
+from ansible_collections.sprayguard.core.plugins.plugin_utils._verify.kubernetes import COMPONENTS
 
 PLANES = ("a", "b", "c")
 READY = {"ready": "True", "message": ""}

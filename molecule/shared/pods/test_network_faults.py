@@ -5,7 +5,7 @@ import json
 import time
 
 import pytest
-from ansible_collections.sprayguard.core.plugins.module_utils.probe_network_objects import namespace
+from ansible_collections.sprayguard.core.plugins.module_utils._verify.network_objects import namespace
 
 from tests.support.cluster import eventually
 

@@ -1,0 +1,1 @@
+"""Approving the kubelets' serving certificates."""

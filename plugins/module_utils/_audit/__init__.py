@@ -1,0 +1,1 @@
+"""The search for credentials in a host's temp folders."""

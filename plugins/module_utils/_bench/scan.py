@@ -1,0 +1,48 @@
+"""Which of kube-bench's targets a node gets, and with what."""
+
+from __future__ import annotations
+
+import os
+from typing import Any, Mapping, Sequence
+
+from ansible_collections.sprayguard.core.plugins.module_utils._bench import config as config
+from ansible_collections.sprayguard.core.plugins.module_utils._bench.runner import Scanner, TooSlow
+from ansible_collections.sprayguard.core.plugins.module_utils._kube.processes import Process
+
+TARGETS_OF = {"control_plane": ("master", "controlplane"), "etcd": ("etcd",), "node": ("node",)}
+
+
+def scan(
+    scanner: Scanner, roles: Sequence[str], paths: Mapping[str, str], processes: Mapping[str, Process], timeout: int
+) -> dict[str, Any]:
+    paths = config.locate(paths, processes)
+    settings = config.configuration(paths, paths["proxy_kubeconfig"])
+    checks = scanner.run(settings, [target for role in roles for target in TARGETS_OF[role]], timeout)
+    if "etcd" in roles and "control_plane" not in roles:
+        checks.update(scanner.run(settings, ["master"], timeout, f"--check={','.join(config.ETCD_FILE_CHECKS)}"))
+    if "node" in roles:
+        # This check looks for a setting of kube-proxy's configuration in the file that it is given as the kubeconfig.
+        settings = config.configuration(paths, paths["proxy_config"])
+        checks.update(scanner.run(settings, ["node"], timeout, f"--check={config.PROXY_METRICS_CHECK}"))
+    return {
+        "version": scanner.version(),
+        "checks": checks,
+        "running": sorted(processes),
+        "missing": sorted(name for name, path in paths.items() if not os.path.exists(path)),
+        "pki_is_scanned": os.path.realpath("/etc/kubernetes/pki") == os.path.realpath(paths["cert_dir"]),
+    }
+
+
+def policies(scanner: Scanner, paths: Mapping[str, str], timeout: int) -> dict[str, Any]:
+    """Section 5 asks the API about the whole cluster. None of it is scored, so what cannot run only loses its hint."""
+    settings = config.configuration(paths, "/nonexistent")
+    skipped = [] if scanner.has("jq") else scanner.checks("policies", using="jq")
+    reason = "the scanner's test needs jq, which this node lacks"
+    try:
+        checks = scanner.run(settings, ["policies"], timeout, f"--skip={','.join(skipped)}")
+    except TooSlow as error:
+        skipped, reason = scanner.checks("policies"), str(error)
+        checks = scanner.run(settings, ["policies"], timeout, f"--skip={','.join(skipped)}")
+    for number in skipped:
+        checks[number]["error"] = reason
+    return checks

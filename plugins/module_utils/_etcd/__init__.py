@@ -1,0 +1,1 @@
+"""etcd's members, however Kubespray runs them."""

@@ -1,0 +1,61 @@
+"""Saving and restoring etcd's database, with the tools that the installed etcd has."""
+
+from __future__ import annotations
+
+import hashlib
+import json
+import os
+import re
+from typing import IO, Any, Mapping
+
+from ansible_collections.sprayguard.core.plugins.module_utils._etcd.etcdctl import Etcdctl, EtcdError, run
+
+MEMBER = "etcd/snapshot.db"  # its name in a backup
+SECONDS = 3600
+
+
+def is_whole(file: IO[bytes], size: int) -> bool:
+    """`snapshot save` appends the SHA-256 of the database, and a restore insists on it."""
+    digest = hashlib.sha256()
+    remaining = size - digest.digest_size
+    while remaining > 0 and (block := file.read(min(remaining, 1 << 20))):
+        digest.update(block)
+        remaining -= len(block)
+    return size > digest.digest_size and file.read() == digest.digest()
+
+
+def offline_tool(bin_dir: str) -> str:
+    """etcd 3.5 brought etcdutl, and 3.6 took the offline commands out of etcdctl."""
+    etcdutl = os.path.join(bin_dir, "etcdutl")
+    return etcdutl if os.path.exists(etcdutl) else os.path.join(bin_dir, "etcdctl")
+
+
+def status(etcdctl: Etcdctl) -> dict[str, Any]:
+    """Of a member that is up to date."""
+    etcdctl.require_quorum()
+    found = json.loads(etcdctl.run("endpoint", "status", "--write-out=json"))[0]["Status"]
+    return {"version": found["version"], "size": found["dbSize"]}
+
+
+def save(etcdctl: Etcdctl, path: str) -> dict[str, Any]:
+    etcdctl.run("snapshot", "save", path, timeout=SECONDS)
+    size = os.path.getsize(path)
+    with open(path, "rb") as file:
+        if not is_whole(file, size):
+            raise EtcdError("the snapshot fails its checksum")
+    # This walks every page. In 3.6 and in older tools alike, it leaves the file as it is.
+    found = json.loads(run([offline_tool(etcdctl.bin_dir), "snapshot", "status", path, "--write-out=json"], SECONDS))
+    return {"size": size, "revision": found["revision"], "keys": found["totalKey"]}
+
+
+def restore(bin_dir: str, path: str, data_dir: str, flags: Mapping[str, str], bump: int) -> bool:
+    """Returns whether the tool could move the revision on, which makes every watcher list anew."""
+    command = [offline_tool(bin_dir), "snapshot", "restore"]
+    can_bump = "--bump-revision" in run([*command, "--help"], 60)
+    command += [path, f"--data-dir={data_dir}", *(f"--{name}={value}" for name, value in flags.items())]
+    run(command + ([f"--bump-revision={bump}", "--mark-compacted"] if can_bump else []), SECONDS)
+    return can_bump
+
+
+def settings(env_file: str) -> dict[str, str]:
+    return dict(re.findall(r"""^\s*(ETCD_\w+)=["']?(.*?)["']?\s*$""", env_file, re.MULTILINE))

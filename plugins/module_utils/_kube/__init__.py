@@ -1,0 +1,1 @@
+"""Kubernetes on a node: kubectl, manifests and processes."""

@@ -1,0 +1,1 @@
+"""Keys, certificates and requests, with the standard library and openssl."""

@@ -1,0 +1,64 @@
+"""Finding certificates, and reading the little that a node must know of them, without a library."""
+
+from __future__ import annotations
+
+import base64
+import binascii
+import glob
+import os
+import re
+from datetime import datetime, timezone
+from pathlib import Path
+from typing import Any, Sequence
+
+from ansible_collections.sprayguard.core.plugins.module_utils._pki.der import elements
+
+_PEM = re.compile(rb"-----BEGIN CERTIFICATE-----(.*?)-----END CERTIFICATE-----", re.DOTALL)
+_BLOCK = re.compile(rb"-----BEGIN CERTIFICATE-----[A-Za-z0-9+/=\s]+-----END CERTIFICATE-----")
+_INLINE = re.compile(rb"""client-certificate-data["']?:\s*["']?([A-Za-z0-9+/=]+)""")
+_EXPLICIT_VERSION, _UTC_TIME = 0xA0, 0x17
+
+
+def certificates(pem: bytes) -> list[bytes]:
+    """Return the DER form of each certificate, so that line ends and comments don't count."""
+    try:
+        return [base64.b64decode(body) for body in _PEM.findall(pem)]
+    except ValueError:
+        return []
+
+
+def validity(der: bytes) -> tuple[datetime, datetime]:
+    """Return the first and the last valid moment. Raises ValueError for anything but a certificate."""
+    try:
+        fields = elements(elements(elements(der)[0][1])[0][1])
+        _serial, _algorithm, _issuer, period = fields[1:5] if fields[0][0] == _EXPLICIT_VERSION else fields[:4]
+        start, end = (_time(tag, value.decode()) for tag, value in elements(period[1]))
+    except IndexError:
+        raise ValueError("not a certificate") from None
+    return start, end
+
+
+def _time(tag: int, text: str) -> datetime:
+    if tag == _UTC_TIME:
+        text = ("19" if text >= "50" else "20") + text
+    return datetime.strptime(text, "%Y%m%d%H%M%SZ").replace(tzinfo=timezone.utc)
+
+
+def in_files(patterns: Sequence[str]) -> dict[str, dict[str, Any]]:
+    """The certificates in PEM files and kubeconfigs, by path, without the keys stored beside them."""
+    found: dict[str, dict[str, Any]] = {}
+    for pattern in patterns:
+        folder, name = os.path.split(pattern)
+        for path in sorted(glob.glob(os.path.join(glob.escape(folder), name))) if "*" in name else [pattern]:
+            try:
+                content = Path(path).read_bytes()
+                if path.endswith((".conf", "/config")):
+                    content = b"".join(map(base64.b64decode, _INLINE.findall(content)))
+                    if not content:
+                        continue  # it names a file, as the kubelet's does
+                found[path] = {"pem": [block.decode() for block in _BLOCK.findall(content)]}
+            except FileNotFoundError:
+                continue
+            except (OSError, binascii.Error) as error:
+                found[path] = {"error": getattr(error, "strerror", None) or "damaged base64"}
+    return found

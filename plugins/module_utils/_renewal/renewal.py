@@ -1,0 +1,61 @@
+"""New certificates for a node's files. Nothing here writes to those files."""
+
+from __future__ import annotations
+
+import base64
+import os
+import re
+import shutil
+import tempfile
+from typing import Mapping, Sequence
+
+from ansible_collections.sprayguard.core.plugins.module_utils._host.errors import NodeError
+from ansible_collections.sprayguard.core.plugins.module_utils._host.files import read
+from ansible_collections.sprayguard.core.plugins.module_utils._host.programs import run
+from ansible_collections.sprayguard.core.plugins.module_utils._pki.certificates import certificates
+
+_BLOCK = re.compile(r"-----BEGIN CERTIFICATE-----[A-Za-z0-9+/=\s]+-----END CERTIFICATE-----")
+_INLINE = re.compile(r"""(client-(certificate|key)-data["']?:\s*["']?)([A-Za-z0-9+/=]+)""")
+
+
+def swap(text: str, renewed: Mapping[str, str]) -> str:
+    """Replace certificates in a PEM file or a kubeconfig. `renewed` has the new PEM for each old one."""
+    new = {certificates(old.encode())[0]: pem.strip() for old, pem in renewed.items()}
+
+    def in_pem(pem: str) -> str:
+        return _BLOCK.sub(lambda found: new.get(next(iter(certificates(found[0].encode())), b""), found[0]), pem)
+
+    def in_kubeconfig(found: re.Match[str]) -> str:
+        old = base64.b64decode(found[3]).decode(errors="replace") if found[2] == "certificate" else ""
+        return found[1] + base64.b64encode(in_pem(old).encode()).decode() if in_pem(old) != old else found[0]
+
+    return _INLINE.sub(in_kubeconfig, in_pem(text))
+
+
+def follow(copy: str, old: str, new: str) -> str:
+    """Give a copy of the kubeconfig `old` the credentials of `new`."""
+    pairs: dict[str, str] = {before[2]: after[2] for before, after in zip(_INLINE.findall(old), _INLINE.findall(new))}
+    return _INLINE.sub(lambda found: f"{found[1]}{pairs.get(found[3], found[3])}", copy)
+
+
+def by_kubeadm(names: Sequence[str], bin_dir: str, config_dir: str, cert_dir: str, scratch: str) -> dict[str, str]:
+    """Each renewed file's content by its path. kubeadm works on copies, so that the change can be undone."""
+    with tempfile.TemporaryDirectory(dir=scratch) as root:
+        kubeconfigs = f"{root}/etc/kubernetes"  # kubeadm has no flag for this folder
+        shutil.copytree(cert_dir, root + cert_dir, ignore_dangling_symlinks=True)
+        os.makedirs(kubeconfigs, exist_ok=True)
+        files = {}
+        for name in ("kubeadm-config.yaml", *(name for name in names if name.endswith(".conf"))):
+            shutil.copy(os.path.join(config_dir, name), kubeconfigs)
+        for name in names:
+            config = "--config=/etc/kubernetes/kubeadm-config.yaml"
+            run(os.path.join(bin_dir, "kubeadm"), "certs", "renew", name, f"--rootfs={root}", config)
+            if name.endswith(".conf"):
+                made = {os.path.join(config_dir, name): f"{kubeconfigs}/{name}"}
+            else:
+                made = {f"{cert_dir}/{name}.{kind}": f"{root}{cert_dir}/{name}.{kind}" for kind in ("key", "crt")}
+            for path, copy in made.items():
+                files[path] = read(copy) or ""
+                if files[path] == read(path):
+                    raise NodeError(f"kubeadm did not renew {path}. See `kubeadm certs check-expiration`")
+        return files

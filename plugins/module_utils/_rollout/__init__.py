@@ -1,0 +1,1 @@
+"""One node's step in a change, which can be undone and resumed."""

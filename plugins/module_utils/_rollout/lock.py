@@ -1,0 +1,26 @@
+"""A node's side of the operator lock. plugin_utils/_jobs/operator_lock.py takes it."""
+
+from __future__ import annotations
+
+import contextlib
+import fcntl
+import os
+from typing import Iterator
+
+from ansible_collections.sprayguard.core.plugins.module_utils._host.errors import NodeError
+
+
+@contextlib.contextmanager
+def step(holder: str) -> Iterator[None]:
+    """Wait for any step that a killed run left going, then act only if `holder`, this run's file, is still there."""
+    if not holder:
+        yield
+        return
+    lost = NodeError("This run has lost its lock, to a reboot or to another run. Run it again.")
+    if not os.path.exists(holder):
+        raise lost
+    with open(os.path.join(os.path.dirname(holder), "step"), "w") as file:
+        fcntl.flock(file, fcntl.LOCK_EX)
+        if not os.path.exists(holder):
+            raise lost
+        yield

@@ -1,0 +1,1 @@
+"""Revoking and removing what a deploy leaves behind."""

@@ -1,0 +1,1 @@
+"""What verify observes on a node. It judges nothing."""

@@ -1,0 +1,1 @@
+"""All that leans on ansible-core's internals."""

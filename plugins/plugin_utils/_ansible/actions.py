@@ -1,0 +1,126 @@
+"""Base classes for actions whose logic raises RefusalError."""
+
+from __future__ import annotations
+
+import contextlib
+import signal
+from collections.abc import Iterator, Mapping
+from functools import cached_property
+from typing import Any
+
+from ansible.errors import AnsibleConnectionFailure, AnsibleError
+from ansible.plugins.action import ActionBase
+from ansible.utils.display import Display
+from ansible_collections.sprayguard.core.plugins.plugin_utils._ansible.host_view import HostView
+from ansible_collections.sprayguard.core.plugins.plugin_utils._verdict import RefusalError, printable
+
+
+class SilenceError(RefusalError):
+    """The host gave no answer."""
+
+
+class _Expired(BaseException):
+    """Not an Exception, or the SSH plugin would try again."""
+
+
+class Action(ActionBase):
+    """Runs on the controller."""
+
+    _VALID_ARGS: frozenset[str] = frozenset()
+    _requires_connection = False
+
+    def run(self, tmp: None = None, task_vars: dict[str, Any] | None = None) -> dict[str, Any]:
+        super().run(tmp, task_vars)
+        self.variables: dict[str, Any] = task_vars or {}
+        self.args: dict[str, Any] = self._task.args
+        try:
+            return {"changed": False, **self.act()}
+        except RefusalError as error:
+            return {"failed": True, "msg": printable(str(error))}
+
+    def act(self) -> dict[str, Any]:
+        raise NotImplementedError
+
+    def value(self, name: str) -> Any:
+        return self._templar.template("{{ " + name + " }}")
+
+    def tell(self, *lines: str) -> None:
+        Display().display("\n".join(map(printable, lines)))
+
+    def warn(self, *warnings: str) -> None:
+        for warning in warnings:
+            Display().warning(printable(warning), formatted=True)
+
+
+class HostAction(Action):
+    """Works on the task's delegate with the delegate's own variables, which Ansible does not give a task."""
+
+    _requires_connection = True
+
+    @property
+    def name(self) -> str:
+        return str(self._task.delegate_to or self.variables["inventory_hostname"])
+
+    @cached_property
+    def host(self) -> HostView:
+        return HostView(self._task, self.name)
+
+    @cached_property
+    def _address(self) -> Any:
+        return self.host["ansible_host"]
+
+    def _aim(self) -> None:
+        """Ansible renders a delegate's address with the name of the host that delegates."""
+        if "ansible_host" in self.host.raw and self._connection.transport == "ssh":
+            self._connection.set_option("host", self._address)
+
+    @contextlib.contextmanager
+    def deadline(self, seconds: int) -> Iterator[None]:
+        """SSH's own timeout does not cover a shared connection whose host has died since it was opened."""
+
+        def expire(*_: object) -> None:
+            raise _Expired
+
+        previous = signal.signal(signal.SIGALRM, expire)
+        signal.alarm(seconds)
+        try:
+            yield
+        except _Expired:
+            self._connection._shell.tmpdir = None  # removing it would wait for the silent host again
+            raise SilenceError(f"no answer within {seconds} s") from None
+        finally:
+            signal.alarm(0)
+            signal.signal(signal.SIGALRM, previous)
+
+    def shell(self, script: str, *, as_root: bool = True) -> str:
+        self._aim()
+        try:
+            answer = self._low_level_execute_command(script, sudoable=as_root)
+        except AnsibleError as error:
+            kind = SilenceError if isinstance(error, AnsibleConnectionFailure) else RefusalError
+            raise kind(last_line(str(error))) from None
+        if answer["rc"] != 0:
+            cause = last_line(answer["stderr"])
+            raise RefusalError(f"its shell ended with status {answer['rc']} ({cause})")
+        return str(answer["stdout"])
+
+    def module(self, name: str, options: Mapping[str, Any]) -> dict[str, Any]:
+        self._aim()
+        result: dict[str, Any] = self._execute_module(
+            f"sprayguard.core.{name}", dict(options), task_vars=self.variables
+        )
+        if result.get("failed"):
+            raise RefusalError(failure_text(result))
+        result.pop("invocation", None)  # the options may hold keys
+        return result
+
+
+def last_line(text: str) -> str:
+    return (text.strip().splitlines() or ["no message"])[-1]
+
+
+def failure_text(result: Mapping[str, Any]) -> str:
+    """A module's own message, or, if it crashed, the last line of its error."""
+    if "module_stderr" not in result:
+        return str(result.get("msg", ""))
+    return " ".join([result.get("msg", "").partition("\n")[0], result["module_stderr"].strip().rpartition("\n")[2]])

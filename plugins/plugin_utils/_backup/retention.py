@@ -1,0 +1,57 @@
+"""Which backups may go. Beside each lies a label, since the controller may hold no key that opens them."""
+
+from __future__ import annotations
+
+import contextlib
+import hashlib
+import json
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+from typing import Any
+
+from ansible_collections.sprayguard.core.plugins.module_utils._host.files import write_file
+from ansible_collections.sprayguard.core.plugins.plugin_utils._backup.archive import SUFFIX
+
+VERSION = 1
+LABELLED = ("id", "reason", "cluster_name", "identity", "kube_versions", "problems")
+
+
+def label_of(path: Path) -> Path:
+    return path.with_name(path.name.removesuffix(SUFFIX) + ".json")
+
+
+def _digest(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
+
+
+def write_label(path: Path, manifest: Mapping[str, Any]) -> None:
+    label = {"version": VERSION, **{key: manifest[key] for key in LABELLED}, "sha256": _digest(path)}
+    write_file(label_of(path), json.dumps(label, indent=2) + "\n")
+
+
+def _series(label: Mapping[str, Any]) -> tuple[Any, ...]:
+    """An upgrade that runs node by node must not push out the snapshot from before its first node."""
+    versions = label["kube_versions"] if label["reason"] == "upgrade" else None
+    return label["cluster_name"], label["identity"].get("ca"), label["reason"], versions
+
+
+def _intact(folder: Path, new: Mapping[str, Any]) -> Iterator[tuple[dict[str, Any], Path]]:
+    for path in folder.glob(f"*{SUFFIX}"):
+        with contextlib.suppress(OSError, ValueError, LookupError, TypeError, AttributeError):
+            label = json.loads(label_of(path).read_bytes())
+            is_older = label["version"] == VERSION and _series(label) == _series(new) and label["id"] != new["id"]
+            if is_older and "problems" in label and label["sha256"] == _digest(path):
+                yield label, path
+
+
+def expired(folder: Path, new: Mapping[str, Any], keep: int) -> list[Path]:
+    """What may go once the backup with the manifest `new` is there. With `keep` 0, nothing.
+
+    Only a file that is provably an older one of the same series goes, and never the newest that has no problem.
+    """
+    if not keep:
+        return []
+    older = sorted(_intact(folder, new), key=lambda item: str(item[0]["id"]), reverse=True)
+    last_good = next((path for label, path in older if not label["problems"]), None) if new["problems"] else None
+    return [path for __, path in older[keep - 1 :] if path != last_good]

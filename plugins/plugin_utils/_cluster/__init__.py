@@ -1,0 +1,1 @@
+"""The cluster as the inventory describes it, and what is read on its hosts."""

@@ -1,0 +1,45 @@
+"""What a job has read on the hosts before it decides."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+from ansible_collections.sprayguard.core.plugins.plugin_utils._verdict import RefusalError
+
+
+@dataclass
+class Survey:
+    name: str
+    settings: dict[str, Any] = field(default_factory=dict)  # the inventory's, for this host
+    paths: dict[str, str] = field(default_factory=dict)
+    files: dict[str, str] = field(default_factory=dict, repr=False)  # and what commands printed
+    folders: list[str] = field(default_factory=list)
+    fault: str = ""
+
+    def record(self, key: str, version: int) -> dict[str, Any]:
+        """A job's own JSON file, or {} if there is none."""
+        if key not in self.files:
+            return {}
+        try:
+            record = dict(json.loads(self.files[key]))
+            is_later = record["version"] > version
+        except (ValueError, LookupError, TypeError):
+            raise RefusalError(f"{self.name}: {self.paths[key]} is damaged. Copy it from another host.") from None
+        if is_later:
+            raise RefusalError(f"{self.name}: {self.paths[key]} is from a later Sprayguard. Finish with that release.")
+        return record
+
+
+def surveys(results: Iterable[Mapping[str, Any]]) -> list[Survey]:
+    return [Survey(**result["survey"]) for result in results]
+
+
+def require_answers(hosts: Iterable[Survey]) -> None:
+    if faults := [f"{host.name} could not be read ({host.fault})." for host in hosts if host.fault]:
+        raise RefusalError(
+            f"{' '.join(faults)} Nothing was changed. Bring it back, or, if it is switched off for good, take it out "
+            "of the inventory."
+        )

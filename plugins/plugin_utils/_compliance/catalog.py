@@ -1,0 +1,78 @@
+"""Every control, whether or not a node was scanned for it: the scanner's own list, and our two."""
+
+from __future__ import annotations
+
+import os
+import tarfile
+from dataclasses import dataclass
+from typing import Any
+
+import yaml
+from ansible_collections.sprayguard.core.plugins.module_utils._bench.config import BENCHMARK, ETCD_FILE_CHECKS, TARGETS
+
+CLUSTER = "cluster"  # in the place of a role: judged once, not for each node
+ROLE_OF = {"master": "control_plane", "etcd": "etcd", "controlplane": "control_plane", "node": "node"}
+
+
+@dataclass(frozen=True)
+class Control:
+    id: str
+    title: str
+    section: str
+    kind: str  # scored, manual or additional
+    role: str
+    remedy: str
+    command: str = ""
+    expected: str = ""
+
+
+CIPHERTEXT = Control(
+    "SG.1",
+    "Every Secret is ciphertext in etcd",
+    "SG Beyond the scanner",
+    "additional",
+    "etcd",
+    "Set hardening_profile: cis and run harden.yml, which turns encryption on and rewrites the existing Secrets.",
+    "etcdctl get --prefix /registry/secrets/",
+    "every stored value begins with k8s:enc:",
+)
+AUDIT_LOG = Control(
+    "SG.2",
+    "The audit log gets entries",
+    "SG Beyond the scanner",
+    "additional",
+    "control_plane",
+    "Set hardening_profile: cis and run harden.yml. If auditing is on already, see that the policy records reads of "
+    "Secrets and that the log's disk has room.",
+    "GET a Secret of a new, random name from this node's API server",
+    "the request appears in this node's audit log",
+)
+ADDITIONAL = (CIPHERTEXT, AUDIT_LOG)
+
+
+def read(archive: str) -> list[Control]:
+    files = {}
+    with tarfile.open(archive) as tar:
+        for member in tar:
+            folder, name = os.path.split(os.path.normpath(member.name))
+            if folder == f"cfg/{BENCHMARK}" and member.isfile() and (file := tar.extractfile(member)):
+                files[name] = file.read()
+    # As strings throughout, or 2.10 would be 2.1.
+    sections = {target: yaml.load(files[f"{target}.yaml"], yaml.BaseLoader) for target in TARGETS}
+    return [
+        _control(target, group, check)
+        for target, section in sections.items()
+        for group in section["groups"]
+        for check in group["checks"]
+    ]
+
+
+def _control(target: str, group: dict[str, Any], check: dict[str, Any]) -> Control:
+    return Control(
+        check["id"],
+        check["text"].strip().removesuffix("(Automated)").removesuffix("(Manual)").strip(),
+        f"{group['id']} {group['text']}",
+        "scored" if check.get("scored") == "true" else "manual",
+        "etcd" if check["id"] in ETCD_FILE_CHECKS else ROLE_OF.get(target, CLUSTER),
+        check.get("remediation", "").strip(),
+    )

@@ -1,0 +1,1 @@
+"""Bringing a live cluster to the hardening profile."""

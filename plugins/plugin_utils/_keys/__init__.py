@@ -1,0 +1,1 @@
+"""The cluster's keys: which are live, and how the controller caches them."""

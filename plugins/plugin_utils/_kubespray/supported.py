@@ -1,0 +1,40 @@
+"""The releases that Sprayguard works with. This must load under any ansible-core, to say that it is the wrong one."""
+
+from __future__ import annotations
+
+import importlib
+import re
+from pathlib import Path
+
+ANSIBLE_CORE, KUBESPRAY = "2.18.", "2.31."
+GET_KUBESPRAY = (
+    "In a checkout, run `make setup` (where GitHub is out of reach, set KUBESPRAY_SOURCE first). Elsewhere, run "
+    f"`ansible-galaxy collection install --force -r {Path(__file__).resolve().parents[3] / 'requirements.yml'}`."
+)
+
+
+def ansible_fault(version: str) -> str:
+    if version.startswith(ANSIBLE_CORE):
+        return ""
+    return (
+        f"Sprayguard cannot mask secrets under ansible-core {version}, and Kubespray {KUBESPRAY}x refuses it. Install "
+        f"ansible-core {ANSIBLE_CORE}x: `make setup` in a checkout, or `pip install -r requirements.txt`."
+    )
+
+
+def kubespray_folder() -> Path | None:
+    try:
+        collection = importlib.import_module("ansible_collections.kubernetes_sigs.kubespray")
+    except ImportError:
+        return None
+    return Path(next(iter(collection.__path__)))
+
+
+def kubespray_fault(folder: Path | None) -> str:
+    files = [folder / name for name in ("MANIFEST.json", "galaxy.yml") if folder and (folder / name).is_file()]
+    found = files and re.search(r"""(?:^version|"version"): *["']?([^\s"']+)""", files[0].read_text("utf-8"), re.M)
+    if not found:
+        return f"Kubespray is missing. {GET_KUBESPRAY}"
+    if found[1].startswith(KUBESPRAY):
+        return ""
+    return f"{files[0].resolve().parent} is Kubespray {found[1]}, and Sprayguard needs {KUBESPRAY}x. {GET_KUBESPRAY}"

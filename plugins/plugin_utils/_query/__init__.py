@@ -1,0 +1,1 @@
+"""The controller's half of k8s_query and kube_client."""

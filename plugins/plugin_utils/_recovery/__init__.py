@@ -1,0 +1,1 @@
+"""The guard before Kubespray's recovery of etcd."""

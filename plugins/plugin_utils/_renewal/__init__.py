@@ -1,0 +1,1 @@
+"""Deciding which certificates to renew."""

@@ -1,0 +1,186 @@
+"""Decides which certificates are due, who renews each, and in which order the hosts take them up."""
+
+from __future__ import annotations
+
+import contextlib
+import math
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from posixpath import basename
+from typing import Any
+
+from ansible_collections.sprayguard.core.plugins.plugin_utils._verdict import RefusalError
+
+with contextlib.suppress(ImportError):  # ansible-core needs it, but ansible-test loads plugins without
+    from cryptography import x509
+    from cryptography.exceptions import InvalidSignature
+
+DAY = 86400
+CONTROLLER = "localhost"
+SIGNERS = {"kubeadm": "kubernetes", "kubelet": "kubernetes", "copy": "kubernetes", "etcd": "etcd"}
+
+
+@dataclass
+class Policy:
+    within_days: int
+    ca_warn_days: int
+    force: bool = False
+
+
+@dataclass
+class Found:
+    host: str
+    kind: str  # "ca", or one of SIGNERS
+    path: str
+    pem: str
+    certificate: x509.Certificate
+    left: float  # seconds, by the host's clock
+
+    @property
+    def days(self) -> int:
+        return math.floor(self.left / DAY)
+
+    def is_due(self, policy: Policy) -> bool:
+        if self.kind == "kubelet":  # It renews its own with a tenth of the life left, unless it has missed that.
+            life = (self.certificate.not_valid_after_utc - self.certificate.not_valid_before_utc).total_seconds()
+            return self.left < min(life / 20, policy.within_days * DAY)
+        return self.kind != "ca" and (policy.force or self.left < policy.within_days * DAY)
+
+
+def read(hosts: Mapping[str, Mapping[str, Any]]) -> Iterator[Found]:
+    for name, host in hosts.items():
+        for kind, files in host["files"].items():
+            for path, file in files.items():
+                if path.endswith("-key.pem"):
+                    continue
+                try:
+                    pem = str(file["pem"][0])
+                    certificate = x509.load_pem_x509_certificate(pem.encode())
+                except (LookupError, ValueError):
+                    cause = file.get("error", "it holds no readable certificate")
+                    raise RefusalError(f"{name}: {path}: {cause}. Restore that file, and run this again.") from None
+                yield Found(
+                    name, kind, path, pem, certificate, certificate.not_valid_after_utc.timestamp() - host["now"]
+                )
+
+
+def _issuer(found: Found, authorities: Sequence[Found]) -> Found | None:
+    for authority in authorities:
+        try:
+            found.certificate.verify_directly_issued_by(authority.certificate)
+        except (ValueError, TypeError, InvalidSignature):
+            continue
+        return authority
+    return None
+
+
+def _may_sign_again(found: Found, host: Mapping[str, Any], authorities: Sequence[Found]) -> bool:
+    """A node says what it holds. Only what the CA once gave to that very node gets a new life."""
+    issuer = _issuer(found, authorities)
+    if not issuer or basename(issuer.path) != ("ca.pem" if found.kind == "etcd" else "ca.crt"):
+        return False
+    subject = {part.rfc4514_attribute_name: part.value for part in found.certificate.subject}
+    if found.kind == "kubelet":
+        return subject == {"O": "system:nodes", "CN": f"system:node:{(host['node'] or host['hostname']).lower()}"}
+    return bool(host["is_core"]) or subject == {"CN": f"etcd-node-{found.host.partition('.')[0]}"}
+
+
+def plan(hosts: Mapping[str, Mapping[str, Any]], policy: Policy) -> dict[str, Any]:
+    """`hosts` has each host's survey, with its `node` name and whether it `is_core`: a control plane or etcd member."""
+    everything = list(read(hosts))
+    authorities = [found for found in everything if found.kind == "ca" and hosts[found.host]["is_core"]]
+    warnings = list(_ca_warnings(authorities, policy))
+    by_kubeadm = {found.certificate for found in everything if found.kind == "kubeadm"}
+    due = []
+    for found in (found for found in everything if found.is_due(policy)):
+        if found.kind == "kubeadm" or _may_sign_again(found, hosts[found.host], authorities):
+            due.append(found)
+        else:
+            warnings.append(
+                f"{found.host}: {found.path} is due, but this cluster's CA did not issue it for that. It stays."
+            )
+    _require_keys(due, hosts)
+
+    def paths(name: str, kind: str) -> list[str]:
+        return [found.path for found in due if (found.host, found.kind) == (name, kind)]
+
+    # An API server with an expired certificate is down already, and the others cannot wait for it.
+    down = {found.host for found in due if found.left < 0 and found.kind != "copy"}
+    down |= {name for name, host in hosts.items() if host["is_unfinished"]}
+    if any(found.left < 0 and found.kind == "etcd" for found in due):
+        down = set(hosts)
+    servers = {name: host["server"] for name, host in hosts.items() if host["server"]}
+    steps = {
+        name: {
+            "kubeadm": [basename(path).removesuffix(".crt") for path in paths(name, "kubeadm")],
+            "kubelet": paths(name, "kubelet"),
+            "copies": list(host["files"].get("copy", ())),
+            "server": host["server"],
+            "other_servers": [
+                url for other, url in servers.items() if other != name and host["server"] and name not in down
+            ],
+        }
+        for name, host in hosts.items()
+        if name != CONTROLLER
+        and (host["is_unfinished"] or any(paths(name, kind) for kind in ("kubeadm", "kubelet", "copy")))
+    }
+    signed = [
+        found
+        for found in due
+        if found.kind != "kubeadm"
+        and not (found.kind == "copy" and found.certificate in by_kubeadm and found.host != CONTROLLER)
+    ]
+    return {
+        "lines": _table(everything, due),
+        "warnings": warnings,
+        "sign": {
+            ca: sorted({found.pem for found in signed if SIGNERS[found.kind] == ca}) for ca in ("kubernetes", "etcd")
+        },
+        "signers": {
+            ca: next((name for name, host in hosts.items() if ca in host["signs"] and host["is_core"]), "")
+            for ca in ("kubernetes", "etcd")
+        },
+        "etcd": {name: paths(name, "etcd") for name in hosts},
+        "order": sorted(steps, key=lambda name: (name not in servers, name not in down)),
+        "steps": steps,
+        "own": paths(CONTROLLER, "copy"),
+        "is_needed": bool(due or steps),
+    }
+
+
+def _ca_warnings(authorities: Sequence[Found], policy: Policy) -> Iterator[str]:
+    for found in {found.certificate: found for found in reversed(authorities)}.values():
+        when = f"{found.certificate.not_valid_after_utc:%Y-%m-%d}"
+        remedy = "No renewal helps then: replace the CA as Kubernetes' manual describes, or build a new cluster."
+        if found.left < 0:
+            raise RefusalError(f"The CA {found.path} on {found.host} expired on {when}. {remedy}")
+        if found.days < policy.ca_warn_days:
+            yield f"The CA {found.path} expires in {found.days} days, on {when}. {remedy}"
+
+
+def _require_keys(due: Sequence[Found], hosts: Mapping[str, Mapping[str, Any]]) -> None:
+    for found in due:
+        signers = (
+            [hosts[found.host]] if found.kind == "kubeadm" else [host for host in hosts.values() if host["is_core"]]
+        )
+        if not any(SIGNERS[found.kind] in host["signs"] for host in signers):
+            raise RefusalError(
+                f"{found.host}: {found.path} is due, but its CA's key is not there, as with kube_external_ca_mode. "
+                "Have your CA renew it. Nothing was changed."
+            )
+
+
+def _table(everything: Sequence[Found], due: Sequence[Found]) -> list[str]:
+    """One line for the same file on all hosts, with its earliest end."""
+    rows: dict[tuple[str, bool], list[Found]] = {}
+    for found in sorted(everything, key=lambda found: found.left):
+        rows.setdefault((found.path, any(found is item for item in due)), []).append(found)
+    lines = [f"{'Expires':<10}  {'Days':>5}  {'':<5}  File"]
+    for (path, is_due), (first, *others) in rows.items():
+        names = sorted(found.host for found in (first, *others))
+        where = ", ".join(names[:5]) + (f" and {len(names) - 5} more" if names[5:] else "")
+        action = "renew" if is_due else "CA" if first.kind == "ca" else ""
+        lines.append(
+            f"{first.certificate.not_valid_after_utc:%Y-%m-%d}  {first.days:>5}  {action:<5}  {path} on {where}"
+        )
+    return lines

@@ -1,0 +1,17 @@
+"""Storing a report on the controller."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Mapping
+from typing import Any
+
+from ansible_collections.sprayguard.core.plugins.module_utils._host.files import write_file
+from ansible_collections.sprayguard.core.plugins.plugin_utils._verdict import RefusalError
+
+
+def write_report(path: str, report: str | Mapping[str, Any]) -> None:
+    try:
+        write_file(path, report if isinstance(report, str) else json.dumps(report, indent=2) + "\n")
+    except OSError as error:
+        raise RefusalError(f"Cannot write {path}: {error.strerror}. Set artifacts_dir to a folder of yours.") from None

@@ -1,0 +1,1 @@
+"""Rotating the encryption key."""

@@ -1,0 +1,1 @@
+"""The controller's half of the verify role: what to expect, and the verdict."""

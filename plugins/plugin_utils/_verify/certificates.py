@@ -1,0 +1,68 @@
+"""The check of the days left on certificates."""
+
+from __future__ import annotations
+
+import contextlib
+import math
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+from ansible_collections.sprayguard.core.plugins.plugin_utils._verify.model import Cluster, Host, Row, Status
+
+with contextlib.suppress(ImportError):  # ansible-core needs it, but ansible-test loads plugins without
+    from cryptography import x509
+
+DAY = 86400
+_CLOCK_SKEW = 600
+_SELF_RENEWING = ("/kubelet-client-current.pem", "/kubelet-server-current.pem")
+
+
+def validity(file: Mapping[str, Any]) -> dict[str, Any]:
+    """Turn the certificates of one file into the period in which all are valid."""
+    if "error" in file:
+        return dict(file)
+    try:
+        found = [x509.load_pem_x509_certificate(pem.encode()) for pem in file["pem"]]
+        return {
+            "from": max(certificate.not_valid_before_utc.timestamp() for certificate in found),
+            "until": min(certificate.not_valid_after_utc.timestamp() for certificate in found),
+        }
+    except ValueError:
+        return {"error": "holds no readable certificate"}
+
+
+def certificates(cluster: Cluster) -> Iterator[Row]:
+    for host in cluster.hosts:
+        if host.seen.get("joined") or host.seen.get("etcd"):
+            yield from _host(cluster, host)
+        elif host.error and not (host.is_node and cluster.excuse(host)):
+            yield Row(host.name, Status.UNKNOWN, "the host could not be examined")
+        else:
+            yield Row(host.name, Status.SKIPPED, "nothing is installed" if host.seen else "outside --limit")
+
+
+def _host(cluster: Cluster, host: Host) -> list[Row]:
+    files = host.seen["certificates"]
+    required = host.wanted["required_certificates"] if host.seen["joined"] else []
+    problems = [(Status.FAILED, f"{path} is missing") for path in required if path not in files]
+    left = {}
+    for path, file in files.items():
+        if "error" in file:
+            problems.append((Status.UNKNOWN, f"{path}: {file['error']}"))
+            continue
+        days = left[path] = math.floor((file["until"] - cluster.now) / DAY)
+        if days < 0:
+            problems.append((Status.FAILED, f"{path} has expired; renew it"))
+        elif file["from"] > cluster.now + _CLOCK_SKEW:
+            problems.append((Status.FAILED, f"{path} is not valid yet; compare the clocks"))
+        elif path.endswith(_SELF_RENEWING) and file["until"] - cluster.now > 0.05 * (file["until"] - file["from"]):
+            continue  # the kubelet renews it with a tenth of its life left, however short that life is
+        elif days < max(cluster.warn_days, cluster.fail_days):
+            status = Status.FAILED if days < cluster.fail_days else Status.WARNING
+            problems.append((status, f"{path} has {days} days left; renew it"))
+    if problems:
+        return [Row(host.name, status, detail, lasting=True) for status, detail in problems]
+    if not left:
+        return [Row(host.name, Status.UNKNOWN, "no certificate was found", lasting=True)]
+    first = min(left, key=left.__getitem__)
+    return [Row(host.name, Status.OK, f"{left[first]} days left on {first}, the first of {len(left)} to expire")]

@@ -1,0 +1,1 @@
+"""What follows a whole run from within Ansible's process."""

@@ -1,0 +1,82 @@
+import json
+import random
+
+import pytest
+from ansible_collections.sprayguard.core.plugins.plugin_utils._backup import restore_rules
+from ansible_collections.sprayguard.core.plugins.plugin_utils._cluster.survey import Survey
+
+from tests.support import pki
+
+SETTINGS = {"is_control_plane": True, "is_etcd": True, **dict.fromkeys(restore_rules.UNCHANGEABLE, "same")}
+ENTRY = {**SETTINGS, "addresses": ["192.0.2.1"], "etcd_events_cluster_enabled": False, "etcd_wal_dir": ""}
+MANIFEST = {
+    "id": "B",
+    "identity": {"ca": "sha256:0"},
+    "kube_versions": ["1.34.3"],
+    "snapshot": {"size": 1000 << 20, "revision": 5},
+    "hosts": {name: {**ENTRY, "etcd_name": name, "etcd_peer_url": "url"} for name in ("cp1", "cp2")},
+}
+
+
+def disk(megabytes, mount="/"):
+    return f"Filesystem 1024-blocks Used Available Capacity Mounted on\n/dev/x 9 9 {megabytes << 10} 9% {mount}\n"
+
+
+def host(name="cp1", settings=(), folders=("data",), **files):
+    found = {"addresses": "inet 192.0.2.1/24", "data_disk": disk(4000), "spool_disk": disk(4000), **files}
+    found.setdefault("programs", "etcd etcdctl crictl kubelet=v1.34.3 kubectl=v1.34.3")
+    return Survey(name, {**SETTINGS, "kube_version": "1.34.3", **dict(settings)}, {}, found, list(folders))
+
+
+@pytest.mark.parametrize(
+    ("changed", "words"),
+    [
+        (host(), ""),
+        (host(data_disk=disk(3000, "/var/my etcd")), ""),
+        (host(data_disk=disk(3000)), "3000 MB free on /, and needs 3256 MB"),
+        (host(spool_disk=disk(900, "/tmp")), "900 MB free on /tmp"),
+        (host(addresses="inet 192.0.2.10/24"), "no longer has the address 192.0.2.1"),
+        (host("cp9"), "cp9 is not in the backup"),
+        (host(settings={"is_etcd": False}), "was in the group etcd"),
+        (host(settings={"etcd_data_dir": "/new"}), "etcd_data_dir was same on cp1"),
+        (host(settings={"kube_version": "1.35.0"}), "Set kube_version: 1.34.3"),
+    ],
+)
+def test_what_would_not_come_up_is_refused_first(changed, words):
+    found = restore_rules.refusals(MANIFEST, [changed], [])
+    assert [words in text for text in found] == [True] * bool(words)
+
+
+def test_a_worker_tells_which_cluster_wiped_control_planes_belong_to():
+    (text,) = restore_rules.refusals(MANIFEST, [host()], [host("w1", ca=pki.issue("other").cert_pem.decode())])
+    assert "of another cluster" in text
+
+
+def test_each_restore_of_one_backup_starts_above_all_that_clients_have_seen():
+    rng, now, seen = random.Random(1), 1.8e9, 10**6
+    for _ in range(100):
+        revision = 5 + restore_rules.bump(5, now)
+        assert seen + 10**4 < revision < 2**53
+        seconds = rng.randint(60, 10**7)
+        now, seen = now + seconds, revision + seconds * rng.randint(0, 5000)
+
+
+def record(stage, backup="B", attempt="first"):
+    return json.dumps({"version": 1, "backup": backup, "attempt": attempt, "stage": stage})
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "is_placed"),
+    [
+        (host(), host("cp2"), False),
+        (host(record=record("stopped")), host("cp2", record=record("stopped")), False),
+        (host(record=record("started")), host("cp2", record=record("stopped")), True),
+        (host(record=record("started")), host("cp2"), True),
+        (host(record=record("started")), host("cp2", folders=()), False),
+        (host(record=record("started")), host("cp2", record=record("stopped", attempt="second")), False),
+        (host(record=record("started", backup="A")), host("cp2"), False),
+    ],
+)
+def test_data_that_clients_may_have_written_to_is_not_restored_again(first, second, is_placed):
+    plan = restore_rules.plan(MANIFEST, [first, second], 1.8e9, "new")
+    assert (plan["is_placed"], plan["attempt"]) == (is_placed, "first" if is_placed else "new")

@@ -1,0 +1,100 @@
+import base64
+import time
+
+import pytest
+from ansible_collections.sprayguard.core.plugins.module_utils._pki.signing import sign_again
+from ansible_collections.sprayguard.core.plugins.module_utils._renewal import renewal
+from ansible_collections.sprayguard.core.plugins.plugin_utils._renewal import rules
+from ansible_collections.sprayguard.core.plugins.plugin_utils._renewal.rules import Policy
+from ansible_collections.sprayguard.core.plugins.plugin_utils._verdict import RefusalError
+from cryptography import x509
+
+from tests.support import pki
+
+CA, ETCD_CA = pki.issue("kubernetes", days=3650), pki.issue("etcd-ca", days=3650)
+POLICY = Policy(within_days=60, ca_warn_days=730)
+
+
+def file(identity):
+    return {"pem": [identity.cert_pem.decode()]}
+
+
+def host(name, api=300, etcd=300, kubelet=None, ca=CA, signs=("kubernetes", "etcd")):
+    kubelet = kubelet or pki.issue(f"system:node:{name}", CA, "system:nodes")
+    files = {"ca": {"/ssl/ca.crt": file(ca)}, "kubelet": {"/kubelet.pem": file(kubelet)}}
+    is_core = name.startswith("cp")
+    if is_core:
+        files["ca"]["/etcd/ca.pem"] = file(ETCD_CA)
+        files["kubeadm"] = {"/ssl/apiserver.crt": file(pki.issue("api", CA, days=api))}
+        files["etcd"] = {"/etcd/member.pem": file(pki.issue("member", ETCD_CA, days=etcd))}
+    found = {"files": files, "signs": signs if is_core else (), "server": name if is_core else "", "is_core": is_core}
+    return {**found, "node": name, "hostname": name, "is_unfinished": False, "now": time.time()}
+
+
+def plan(policy=POLICY, **changes):
+    return rules.plan({name: host(name, **changes.get(name, {})) for name in ("w1", "cp1", "cp2")}, policy)
+
+
+@pytest.mark.parametrize(("days", "order"), [(61, []), (59, ["cp2"])])
+def test_only_what_is_due_is_renewed_and_the_others_must_be_up(days, order):
+    found = plan(cp2={"api": days})
+    assert (found["order"], found["is_needed"]) == (order, bool(order))
+    assert [(step["kubeadm"], step["other_servers"]) for step in found["steps"].values()] == [
+        (["apiserver"], ["cp1"])
+    ] * len(order)
+    assert sum(" renew " in line for line in found["lines"]) == len(order)
+
+
+def test_force_renews_all_but_the_cas_and_what_the_kubelets_renew():
+    found = plan(Policy(60, 730, force=True))
+    assert found["order"] == ["cp1", "cp2"]
+    assert {ca: len(pems) for ca, pems in found["sign"].items()} == {"kubernetes": 0, "etcd": 2}
+
+
+def test_an_expired_control_plane_goes_first_and_waits_for_no_other():
+    found = plan(cp1={"api": 10}, cp2={"api": -1})
+    assert [(name, found["steps"][name]["other_servers"]) for name in found["order"]] == [("cp2", []), ("cp1", ["cp2"])]
+
+
+@pytest.mark.parametrize(
+    ("name", "group", "ca", "is_signed"),
+    [
+        ("system:node:w1", "system:nodes", CA, True),
+        ("system:node:cp1", "system:nodes", CA, False),
+        ("system:node:w1", "system:masters", CA, False),
+        ("system:node:w1", "system:nodes", pki.issue("kubernetes"), False),
+    ],
+)
+def test_a_worker_gets_only_its_own_certificate_signed_again(name, group, ca, is_signed):
+    found = plan(w1={"kubelet": pki.issue(name, ca, group, days=-1), "ca": ca})
+    assert (len(found["sign"]["kubernetes"]), len(found["warnings"])) == (is_signed, not is_signed)
+
+
+def test_a_ca_gets_a_warning_two_years_ahead_and_a_refusal_when_it_is_over():
+    assert plan()["warnings"] == []
+    (warning,) = plan(cp2={"ca": pki.issue("kubernetes", days=700)})["warnings"]
+    assert "expires in 699 days" in warning
+    with pytest.raises(RefusalError, match="on cp2 expired"):
+        plan(cp2={"ca": pki.issue("kubernetes", days=-1)})
+
+
+def test_an_external_ca_is_refused():
+    with pytest.raises(RefusalError, match=r"cp2: /ssl/apiserver\.crt is due, but its CA's key is not there"):
+        plan(cp2={"api": 1, "signs": ()})
+
+
+@pytest.mark.parametrize(("newline", "days"), [("\n", 365), ("\r\n", 36500)])
+def test_openssl_gives_an_expired_certificate_a_new_period_and_nothing_else_changes(tmp_path, newline, days):
+    old = pki.issue("system:node:w1", CA, "system:nodes", days=-5)
+    pem = old.cert_pem.decode()
+    renewed = {pem: sign_again(pem, str(CA.save(tmp_path, "ca")[1]), days)}
+    others = (old.key_pem + CA.cert_pem).decode().replace("\n", newline)
+    text = renewal.swap(pem.replace("\n", newline) + others, renewed)
+    assert text.endswith(others)
+    new = x509.load_pem_x509_certificate(text.encode())
+    new.verify_directly_issued_by(CA.cert)
+    assert (new.subject, new.public_key()) == (old.cert.subject, old.cert.public_key())
+    assert (list(new.extensions), new.serial_number != old.cert.serial_number) == (list(old.cert.extensions), True)
+    assert new.not_valid_after_utc.timestamp() == pytest.approx(time.time() + days * 86400, abs=60)
+    kubeconfig = renewal.swap(f"client-certificate-data: {base64.b64encode(old.cert_pem).decode()}{newline}", renewed)
+    assert x509.load_pem_x509_certificate(base64.b64decode(kubeconfig.split()[1])) == new
