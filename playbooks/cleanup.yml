@@ -1,7 +1,10 @@
 ---
 # Removes the credentials that a failed or interrupted run left behind. See docs/scrub.md.
-- name: Check the inventory
-  ansible.builtin.import_playbook: plays/inventory.yml
+- name: Begin the job
+  ansible.builtin.import_playbook: plays/begin.yml
+  vars: &job
+    sprayguard_job: cleanup
 
-- name: Revoke, scrub and audit
-  ansible.builtin.import_playbook: plays/sweep.yml
+- name: Prove the result
+  ansible.builtin.import_playbook: "plays/{{ ('cleanup' | sprayguard.core.job).proof }}.yml"
+  vars: *job

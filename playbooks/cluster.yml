@@ -1,9 +1,9 @@
 ---
 # Deploys a cluster, or brings one in line with the inventory.
-- name: Preflight
-  ansible.builtin.import_playbook: preflight.yml
-  vars:
-    _operator_lock_job: cluster
+- name: Begin the job
+  ansible.builtin.import_playbook: plays/begin.yml
+  vars: &job
+    sprayguard_job: cluster
 
 - name: Check the settings for your own Kubernetes tasks
   ansible.builtin.import_playbook: plays/kubernetes_tasks_preflight.yml
@@ -23,8 +23,6 @@
 - name: Run your own Kubernetes tasks
   ansible.builtin.import_playbook: plays/kubernetes_tasks.yml
 
-- name: Revoke, scrub and audit
-  ansible.builtin.import_playbook: plays/sweep.yml
-
-- name: Verify the cluster
-  ansible.builtin.import_playbook: plays/verify.yml
+- name: Prove the result
+  ansible.builtin.import_playbook: "plays/{{ ('cluster' | sprayguard.core.job).proof }}.yml"
+  vars: *job

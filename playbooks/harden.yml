@@ -1,19 +1,12 @@
 ---
 # Brings a live cluster to the hardening profile. --check shows the plan. See docs/hardening.md.
-- name: Preflight
-  ansible.builtin.import_playbook: preflight.yml
-  vars:
+- name: Begin the job
+  ansible.builtin.import_playbook: plays/begin.yml
+  vars: &job
     sprayguard_job: harden
-    _operator_lock_job: harden
 
 - name: Plan the changes
   ansible.builtin.import_playbook: plays/harden_plan.yml
-
-- name: Take a snapshot if anything is to restart
-  ansible.builtin.import_playbook: plays/backup.yml
-  vars:
-    _backup_reason: harden
-    _backup_needed: "{{ groups.k8s_cluster | map('extract', hostvars, '_harden_restarts') | select | length > 0 }}"
 
 - name: Prepare for the scrub
   ansible.builtin.import_playbook: plays/scrub_begin.yml
@@ -24,9 +17,6 @@
 - name: Finish the hardening profile
   ansible.builtin.import_playbook: plays/profile_nodes.yml
 
-- name: Revoke, scrub and audit
-  ansible.builtin.import_playbook: plays/sweep.yml
-
-- name: Verify the cluster
-  ansible.builtin.import_playbook: plays/verify.yml
-  when: not ansible_check_mode
+- name: Prove the result
+  ansible.builtin.import_playbook: "plays/{{ ('harden' | sprayguard.core.job).proof }}.yml"
+  vars: *job

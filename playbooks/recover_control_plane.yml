@@ -1,9 +1,9 @@
 ---
 # Replaces the hosts in broken_etcd and broken_kube_control_plane.
-- name: Preflight
-  ansible.builtin.import_playbook: preflight.yml
-  vars:
-    _operator_lock_job: recover_control_plane
+- name: Begin the job
+  ansible.builtin.import_playbook: plays/begin.yml
+  vars: &job
+    sprayguard_job: recover_control_plane
 
 - name: Check that etcd can be recovered
   ansible.builtin.import_playbook: plays/recovery.yml
@@ -17,8 +17,6 @@
 - name: Finish the hardening profile
   ansible.builtin.import_playbook: plays/profile_nodes.yml
 
-- name: Revoke, scrub and audit
-  ansible.builtin.import_playbook: plays/sweep.yml
-
-- name: Verify the cluster
-  ansible.builtin.import_playbook: plays/verify.yml
+- name: Prove the result
+  ansible.builtin.import_playbook: "plays/{{ ('recover_control_plane' | sprayguard.core.job).proof }}.yml"
+  vars: *job

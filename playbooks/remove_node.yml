@@ -1,16 +1,8 @@
 ---
 # Removes the hosts named in `node`. It needs no keys.
-- name: Check the inventory
-  ansible.builtin.import_playbook: plays/inventory.yml
-
-- name: Keep clear of other operators and unfinished jobs
-  ansible.builtin.import_playbook: plays/lock.yml
-  vars:
-    _operator_lock_job: remove_node
-
-- name: Apply the hardening profile's variables
-  ansible.builtin.import_playbook: plays/profile.yml
-  vars:
+- name: Begin the job
+  ansible.builtin.import_playbook: plays/begin.yml
+  vars: &job
     sprayguard_job: remove_node
 
 - name: Run Kubespray's remove_node.yml
@@ -26,10 +18,7 @@
   vars: &removed
     sprayguard_removed_nodes: "{{ query('ansible.builtin.inventory_hostnames', node) }}"
 
-- name: Revoke, scrub and audit
-  ansible.builtin.import_playbook: plays/sweep.yml
-  vars: *removed
-
-- name: Verify the cluster
-  ansible.builtin.import_playbook: plays/verify.yml
-  vars: *removed
+- name: Prove the result
+  ansible.builtin.import_playbook: "plays/{{ ('remove_node' | sprayguard.core.job).proof }}.yml"
+  vars:
+    <<: [*job, *removed]

@@ -1,12 +1,9 @@
 ---
 # Takes Kubernetes off the hosts. It needs no keys.
-- name: Check the inventory
-  ansible.builtin.import_playbook: plays/inventory.yml
-
-- name: Keep clear of other operators and unfinished jobs
-  ansible.builtin.import_playbook: plays/lock.yml
-  vars:
-    _operator_lock_job: reset
+- name: Begin the job
+  ansible.builtin.import_playbook: plays/begin.yml
+  vars: &job
+    sprayguard_job: reset
 
 - name: Run Kubespray's reset.yml
   ansible.builtin.import_playbook: "{{ 'reset' | sprayguard.core.kubespray_playbook }}"
@@ -14,7 +11,6 @@
 - name: Remove what the hardening profile added
   ansible.builtin.import_playbook: plays/profile_removal.yml
 
-- name: Remove temp files
-  ansible.builtin.import_playbook: plays/audit.yml
-  vars:
-    tmp_audit_remove: true
+- name: Prove the result
+  ansible.builtin.import_playbook: "plays/{{ ('reset' | sprayguard.core.job).proof }}.yml"
+  vars: *job

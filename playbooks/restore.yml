@@ -1,20 +1,8 @@
 ---
 # Takes the control planes and etcd back to a backup. See docs/backup.md.
-- name: Check the inventory
-  ansible.builtin.import_playbook: plays/inventory.yml
-
-- name: Check that the job can run on this cluster
-  ansible.builtin.import_playbook: plays/job_guard.yml
+- name: Begin the job
+  ansible.builtin.import_playbook: plays/begin.yml
   vars: &job
-    _operator_lock_job: restore
-
-- name: Keep clear of other operators and unfinished jobs
-  ansible.builtin.import_playbook: plays/lock.yml
-  vars: *job
-
-- name: Apply the hardening profile's variables
-  ansible.builtin.import_playbook: plays/profile.yml
-  vars:
     sprayguard_job: restore
 
 - name: Check the backup and the hosts
@@ -34,6 +22,6 @@
   ansible.builtin.import_playbook: plays/profile_nodes.yml
   when: not ansible_check_mode
 
-- name: Verify the cluster
-  ansible.builtin.import_playbook: plays/verify.yml
-  when: not ansible_check_mode
+- name: Prove the result
+  ansible.builtin.import_playbook: "plays/{{ ('restore' | sprayguard.core.job).proof }}.yml"
+  vars: *job

@@ -1,9 +1,9 @@
 ---
 # Adds workers.
-- name: Preflight
-  ansible.builtin.import_playbook: preflight.yml
-  vars:
-    _operator_lock_job: scale
+- name: Begin the job
+  ansible.builtin.import_playbook: plays/begin.yml
+  vars: &job
+    sprayguard_job: scale
 
 - name: Prepare for the scrub
   ansible.builtin.import_playbook: plays/scrub_begin.yml
@@ -14,8 +14,6 @@
 - name: Finish the hardening profile
   ansible.builtin.import_playbook: plays/profile_nodes.yml
 
-- name: Revoke, scrub and audit
-  ansible.builtin.import_playbook: plays/sweep.yml
-
-- name: Verify the cluster
-  ansible.builtin.import_playbook: plays/verify.yml
+- name: Prove the result
+  ansible.builtin.import_playbook: "plays/{{ ('scale' | sprayguard.core.job).proof }}.yml"
+  vars: *job

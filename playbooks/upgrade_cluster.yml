@@ -1,14 +1,9 @@
 ---
 # Upgrades a cluster, node by node.
-- name: Preflight
-  ansible.builtin.import_playbook: preflight.yml
-  vars:
-    _operator_lock_job: upgrade_cluster
-
-- name: Take a snapshot
-  ansible.builtin.import_playbook: plays/backup.yml
-  vars:
-    _backup_reason: upgrade
+- name: Begin the job
+  ansible.builtin.import_playbook: plays/begin.yml
+  vars: &job
+    sprayguard_job: upgrade_cluster
 
 - name: Prepare for the scrub
   ansible.builtin.import_playbook: plays/scrub_begin.yml
@@ -22,8 +17,6 @@
 - name: Finish the hardening profile
   ansible.builtin.import_playbook: plays/profile_nodes.yml
 
-- name: Revoke, scrub and audit
-  ansible.builtin.import_playbook: plays/sweep.yml
-
-- name: Verify the cluster
-  ansible.builtin.import_playbook: plays/verify.yml
+- name: Prove the result
+  ansible.builtin.import_playbook: "plays/{{ ('upgrade_cluster' | sprayguard.core.job).proof }}.yml"
+  vars: *job

@@ -8,5 +8,4 @@
   tags: always
   roles:
     - kubernetes_sigs.kubespray.kubespray_defaults
-    - role: sprayguard.core.backup
-      when: _backup_reason is undefined or (backup_first | bool and _backup_needed | default(true))
+    - sprayguard.core.backup

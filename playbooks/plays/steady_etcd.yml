@@ -8,7 +8,7 @@
     - kubernetes_sigs.kubespray.kubespray_defaults
     - sprayguard.core.layout
     - role: sprayguard.core.steady_etcd
-      when: etcd_deployment_type != 'kubeadm' and groups['etcd'] | default([]) | length > 0
+      when: not _layout_etcd_in_pods and groups['etcd'] | default([]) | length > 0
   tasks:
     - name: Start etcd as the profile wants it
       ansible.builtin.import_role:

@@ -9,22 +9,22 @@ from pathlib import Path
 from typing import Any
 
 from ansible_collections.sprayguard.core.plugins.module_utils._host.errors import NodeError
-from ansible_collections.sprayguard.core.plugins.plugin_utils._ansible.actions import Action
 from ansible_collections.sprayguard.core.plugins.plugin_utils._backup import age, archive, manifest, retention
-from ansible_collections.sprayguard.core.plugins.plugin_utils._backup.transfer import local_spool
+from ansible_collections.sprayguard.core.plugins.plugin_utils._backup.transfer import local_spool, new_secret
 from ansible_collections.sprayguard.core.plugins.plugin_utils._cluster.survey import surveys
+from ansible_collections.sprayguard.core.plugins.plugin_utils._jobs.actions import JobAction
 from ansible_collections.sprayguard.core.plugins.plugin_utils._keys import key_cache
 from ansible_collections.sprayguard.core.plugins.plugin_utils._verdict import RefusalError
 
 
-class ActionModule(Action):
-    _VALID_ARGS = frozenset({"settings_only"})
+class ActionModule(JobAction):
+    _VALID_ARGS = frozenset({"settings_only", "secret", "surveys", "snapshots", "events", "files"})
 
     def act(self) -> dict[str, Any]:
         folder, keep = Path(self.value("backup_dir")).expanduser().absolute(), int(self.value("backup_keep"))
         if keep < 0:
             raise RefusalError("backup_keep is negative. Set it to the number of backups to keep, or to 0 for all.")
-        reason, keys = self.value("_backup_reason | default('backup')"), age.recipients(self.value("backup_recipients"))
+        reason, keys = self.job.snapshot or "backup", age.recipients(self.value("backup_recipients"))
         if not keys and reason == "backup":
             raise RefusalError(
                 "backup_recipients is empty, so the backup would have no key. Make one with `age-keygen -o FILE`, keep "
@@ -34,7 +34,7 @@ class ActionModule(Action):
         if not (existing.is_dir() and os.access(existing, os.W_OK)):
             raise RefusalError(f"Cannot write to {existing}. Set backup_dir to a folder of yours.")
         if self.args["settings_only"]:
-            return {}
+            return {"secret": new_secret(), "_ansible_no_log": True}
         content = self._manifest(reason)
         while (path := folder / (manifest.stem(content) + archive.SUFFIX)).exists():
             time.sleep(0.5)
@@ -46,18 +46,20 @@ class ActionModule(Action):
         return {"changed": True, "path": str(path), "id": content["id"], "removed": list(map(str, old))}
 
     def _manifest(self, reason: str) -> dict[str, Any]:
-        tried = self.variables["_backup_snapshots"].get("results", [])
-        snapshot = next((result["found"] for result in tried if "found" in result), None)
+        (snapshot, causes), (events, event_causes) = (_first_found(self.args[name]) for name in ("snapshots", "events"))
         if not snapshot:
-            causes = "; ".join(f"{result['item']}: {result.get('error', 'it did not answer')}" for result in tried)
             way_out = "" if reason == "backup" else " To go on without one, pass -e backup_first=false."
             raise RefusalError(f"No etcd member gave a snapshot ({causes}). Mend that, and run this again.{way_out}")
-        packed = {result["item"]: result.get("found", result) for result in self.variables["_backup_hosts"]["results"]}
-        hosts = surveys(self.variables["_backup_surveys"]["results"])
-        return manifest.build(self.value("_layout_cluster_name"), reason, hosts, packed, snapshot)
+        packed = {result["item"]: result.get("found", result) for result in self.args["files"]}
+        content = manifest.build(self.cluster.name, reason, surveys(self.args["surveys"]), packed, snapshot)
+        if events:
+            content["events"] = events
+        elif event_causes:
+            content["problems"].append(f"The events are not in it: {event_causes}")
+        return content
 
     def _own_key(self) -> list[Any]:
-        path = Path(self.value("_layout_own_identity"))
+        path = Path(self.cluster.credentials_dir, "backup_identity.creds")
         try:
             key_cache.store(path, str(age.new_identity()), replace=False)
         except OSError as error:
@@ -66,11 +68,11 @@ class ActionModule(Action):
         return [identity.to_public() for identity in age.identities(path)]
 
     def _write(self, path: Path, content: dict[str, Any], keys: list[Any], old: list[Path]) -> None:
-        spools = [local_spool(content["snapshot"]["member"], "snapshot")]
+        spools = [local_spool(content[part]["member"], part) for part in ("snapshot", "events") if part in content]
         spools += [local_spool(name, "files") for name in content["hosts"]]
         try:
             path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-            archive.write(path, content, spools, self.value("_backup_spool_secret"), keys)
+            archive.write(path, content, spools, self.args["secret"], keys)
             retention.write_label(path, content)
             for expired in old:
                 expired.unlink()
@@ -83,14 +85,23 @@ class ActionModule(Action):
 
     def _report(self, path: Path, content: dict[str, Any], old: list[Path]) -> None:
         write, remove = ("Would write", "Would remove") if self._task.check_mode else ("Wrote and read back", "Removed")
-        snapshot = content["snapshot"]
+        snapshots = {
+            "etcd": content["snapshot"],
+            **({"events' etcd": content["events"]} if "events" in content else {}),
+        }
         self.tell(
             f"{write} {path}",
-            f"  etcd {snapshot['version']} from {snapshot['member']}, {snapshot['size'] / 2**20:.1f} MB",
+            *(
+                f"  {name} {s['version']} from {s['member']}, {s['size'] / 2**20:.1f} MB"
+                for name, s in snapshots.items()
+            ),
             f"  the files of {', '.join(content['hosts'])}",
             *(f"{remove} {expired}" for expired in old),
         )
         self.warn(*(f"The backup is incomplete. {problem}" for problem in content["problems"]))
-        settings = next(iter(content["hosts"].values()))
-        if settings["etcd_deployment_type"] != "host" or settings["etcd_events_cluster_enabled"]:
-            self.warn("restore.yml refuses this kind of etcd. docs/backup.md says how to open the backup by hand.")
+
+
+def _first_found(tried: list[dict[str, Any]]) -> tuple[dict[str, Any], str]:
+    """The snapshot that a member gave, or else what each said."""
+    causes = "; ".join(f"{result['item']}: {result.get('error', 'it did not answer')}" for result in tried)
+    return next((result["found"] for result in tried if "found" in result), {}), causes

@@ -7,6 +7,8 @@ from pathlib import Path
 from typing import Any
 
 from ansible.errors import AnsibleError, AnsibleUndefinedVariable
+from ansible_collections.sprayguard.core.plugins.module_utils._etcd import kinds
+from ansible_collections.sprayguard.core.plugins.module_utils._etcd.etcdctl import Etcdctl
 from ansible_collections.sprayguard.core.plugins.plugin_utils._ansible.actions import HostAction
 from ansible_collections.sprayguard.core.plugins.plugin_utils._ansible.host_view import HostView
 from ansible_collections.sprayguard.core.plugins.plugin_utils._recovery import rules
@@ -22,7 +24,8 @@ class ActionModule(HostAction):
             raise RefusalError(f"{self.name}, the first etcd member, cannot be checked: {error}") from None
 
     def _check(self, name: str, host: HostView) -> str:
-        if host["etcd_deployment_type"] == "kubeadm":
+        member = kinds.member(self.layout)
+        if member.is_pod:
             return "Kubespray leaves etcd alone when kubeadm manages it."
         try:
             endpoints = host["etcd_access_addresses"]
@@ -32,17 +35,13 @@ class ActionModule(HostAction):
                 "some. Take dead hosts out of that group, run `ansible-playbook kubernetes_sigs.kubespray.facts "
                 "--limit etcd,kube_control_plane` with this inventory, and run this again."
             ) from None
-        etcdctl = ["env", "ETCDCTL_API=3", f"{host['bin_dir']}/etcdctl"]
-        admin = f"{host['etcd_cert_dir']}/admin-{name}"
-        access = [f"--cacert={host['etcd_cert_dir']}/ca.pem", f"--cert={admin}.pem", f"--key={admin}-key.pem"]
+        etcdctl = Etcdctl(**{**member.access, "endpoint": endpoints}).command
         # Given input, ssh opens no terminal, which would merge the two streams that the quorum is read from.
-        health = self._low_level_execute_command(
-            shlex.join([*etcdctl, f"--endpoints={endpoints}", *access, "endpoint", "health"]), in_data=b"\n"
-        )
+        health = self._low_level_execute_command(shlex.join([*etcdctl, "endpoint", "health"]), in_data=b"\n")
         if rules.has_quorum(name, health["stdout"], health["stderr"]):
             return "etcd has a quorum, so nothing will be restored."
-        usage = self._low_level_execute_command(shlex.join([*etcdctl, "snapshot", "restore", "--help"]))
-        rules.check_restore_command(name, host["etcd_data_dir"], usage["stdout"] + usage["stderr"])
+        usage = self._low_level_execute_command(shlex.join([etcdctl[0], "snapshot", "restore", "--help"]))
+        rules.check_restore_command(name, member.data_dir, usage["stdout"] + usage["stderr"])
         if "etcd_snapshot" in host.raw:
             found = self._find_needle("files", host["etcd_snapshot"])
             rules.check_snapshot(Path(self._loader.get_real_file(found)))

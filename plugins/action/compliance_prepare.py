@@ -23,7 +23,7 @@ class ActionModule(Visit):
             raise AnsibleActionFail(f"{error}. Nothing was scanned.") from None
         return {**super().run(tmp, task_vars), "waivers": own, "wants_proxy": options["wants_proxy"]}
 
-    def visit(self, task_vars: dict[str, Any]) -> dict[str, Any]:
+    def visit(self) -> dict[str, Any]:
         answer = self._low_level_execute_command("uname -m", sudoable=False)
         if answer["rc"] or not answer["stdout"].split():
             return {"error": f"`uname -m` ended with status {answer['rc']}"}

@@ -4,9 +4,13 @@ from __future__ import annotations
 
 from typing import Any
 
+from ansible_collections.sprayguard.core.plugins.module_utils._etcd import kinds
 from ansible_collections.sprayguard.core.plugins.plugin_utils._compliance.visit import Visit
 
 
 class ActionModule(Visit):
-    def visit(self, task_vars: dict[str, Any]) -> dict[str, Any]:
-        return dict(self._execute_module("sprayguard.core.compliance_probe", self._task.args, task_vars=task_vars))
+    def visit(self) -> dict[str, Any]:
+        etcd = self.args.get("etcd")
+        return self.module(
+            "compliance_probe", {**self.args, "etcd": etcd and {**kinds.member(self.layout).access, **etcd}}
+        )

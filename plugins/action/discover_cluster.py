@@ -12,18 +12,16 @@ from ansible.utils.unsafe_proxy import wrap_var
 from ansible_collections.sprayguard.core.plugins.plugin_utils._ansible.actions import Action
 from ansible_collections.sprayguard.core.plugins.plugin_utils._ansible.host_view import HostView, inventory_variables
 from ansible_collections.sprayguard.core.plugins.plugin_utils._cluster import settings as cluster_settings
-from ansible_collections.sprayguard.core.plugins.plugin_utils._cluster.visits import make_plan
-
-KUBESPRAYS = ("cluster_name", "artifacts_dir", "credentials_dir", "etcd_deployment_type")
+from ansible_collections.sprayguard.core.plugins.plugin_utils._cluster.cluster import SETTINGS, Cluster
 
 
 class ActionModule(Action):
     def act(self) -> dict[str, Any]:
-        groups, hosts = self.variables["groups"], self.variables["ansible_play_hosts"]
-        plan = make_plan(groups, self.variables["ansible_play_hosts_all"], hosts, [])
-        found = {"visits": plan["visits"], "variables": {host: [] for host in hosts}, "settings": {}}
-        if plan["control_planes"]:
-            found |= self._from_control_plane(plan["control_planes"][0], hosts)
+        cluster, hosts = Cluster(self.variables["groups"]), self.variables["ansible_play_hosts"]
+        visits = cluster.visits(self.variables["ansible_play_hosts_all"], hosts)
+        found = {"visits": visits, "variables": {host: [] for host in hosts}, "settings": {}}
+        if cluster.control_planes:
+            found |= self._from_control_plane(cluster.control_planes[0], hosts)
         return {**wrap_var(found), "_ansible_no_log": True}  # an address may hold a password
 
     def _from_control_plane(self, first: str, hosts: list[str]) -> dict[str, Any]:
@@ -35,7 +33,7 @@ class ActionModule(Action):
             variables[host] = [{"host": host, "name": name, "value": values[name]} for name in names if name in values]
         folder = str(given.get("inventory_dir") or os.getcwd())
         settings = {"artifacts_dir": f"{folder}/artifacts", "credentials_dir": f"{folder}/credentials"}
-        return {"variables": variables, "settings": settings | _rendered(view, KUBESPRAYS)}
+        return {"variables": variables, "settings": settings | _rendered(view, SETTINGS)}
 
 
 def _rendered(view: HostView, names: Iterable[str]) -> dict[str, Any]:

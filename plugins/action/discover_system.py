@@ -8,6 +8,7 @@ from typing import Any
 from ansible.errors import AnsibleError
 from ansible.utils.unsafe_proxy import wrap_var
 from ansible_collections.sprayguard.core.plugins.plugin_utils._ansible.actions import HostAction
+from ansible_collections.sprayguard.core.plugins.plugin_utils._cluster.cluster import PATHS
 from ansible_collections.sprayguard.core.plugins.plugin_utils._cluster.node_files import probe_script, read_answer
 from ansible_collections.sprayguard.core.plugins.plugin_utils._kubespray import host_system
 from ansible_collections.sprayguard.core.plugins.plugin_utils._verdict import RefusalError
@@ -32,7 +33,7 @@ class ActionModule(HostAction):
 
     def _ask(self) -> host_system.System:
         interpreter = str(self.host.raw.get("ansible_python_interpreter", "")).partition(" ")[0]
-        commands = host_system.commands(quote(self.host["_layout_root"]), quote(interpreter))
+        commands = host_system.commands(quote(self.host.get(PATHS["root"], "")), quote(interpreter))
         with self.deadline(int(self.value("discover_timeout"))):
             output = self.shell(probe_script({}, commands), as_root=False)
         answers = read_answer(commands, output)[0]

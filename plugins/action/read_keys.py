@@ -6,6 +6,7 @@ from dataclasses import asdict
 from typing import Any
 
 from ansible.errors import AnsibleError
+from ansible_collections.sprayguard.core.plugins.module_utils._etcd import kinds
 from ansible_collections.sprayguard.core.plugins.plugin_utils._ansible.actions import (
     HostAction,
     SilenceError,
@@ -28,11 +29,14 @@ class ActionModule(HostAction):
         return {"node": asdict(node), "_ansible_no_log": True}
 
     def _read(self) -> Node:
-        host, paths = self.host, {}
-        if "kube_control_plane" in host["group_names"]:
-            paths["encryption"] = f"{host['kube_cert_dir']}/secrets_encryption.yaml"
-            paths["kubeadm"] = f"{host['kube_config_dir']}/kubeadm-config.yaml"
-            paths["manifest"] = f"{host['kube_manifest_dir']}/kube-apiserver.yaml"
-        if "etcd" in host["group_names"]:
-            paths["etcd"] = f"{host['etcd_data_dir']}/member"
+        layout = self.cluster.layout(self.name, self.host, ["config_dir", "cert_dir", "manifest_dir", "etcd_data_dir"])
+        paths = {}
+        if layout.is_control_plane:
+            paths = {
+                "encryption": layout.encryption_config,
+                "kubeadm": layout.kubeadm_config,
+                "manifest": layout.manifest(),
+            }
+        if layout.is_etcd:
+            paths["etcd"] = kinds.member(layout).data
         return parse_answer(self.name, paths, self.shell(probe_script(paths)))

@@ -5,29 +5,39 @@ from __future__ import annotations
 import os
 from typing import Any
 
+from ansible_collections.sprayguard.core.plugins.module_utils._etcd import kinds
 from ansible_collections.sprayguard.core.plugins.module_utils._host.files import put, read
+from ansible_collections.sprayguard.core.plugins.module_utils._layout import KUBEADM_DAYS
 from ansible_collections.sprayguard.core.plugins.module_utils._renewal import renewal
-from ansible_collections.sprayguard.core.plugins.plugin_utils._ansible.actions import HostAction
+from ansible_collections.sprayguard.core.plugins.plugin_utils._jobs.actions import StepAction
+from ansible_collections.sprayguard.core.plugins.plugin_utils._renewal.survey import authorities
 from ansible_collections.sprayguard.core.plugins.plugin_utils._verdict import RefusalError
 
 
-class ActionModule(HostAction):
+class ActionModule(StepAction):
     _VALID_ARGS = frozenset({"step", "ca"})
     _supports_check_mode = False
 
     def act(self) -> dict[str, Any]:
-        plan, step = self.variables["_renew_certificates_plan"], self.args["step"]
+        plan, step = self.plan, self.args["step"]
         if step == "sign":
-            options = self.host[f"_renew_certificates_signing.{self.args['ca']}"]
-            return self.module("renewal_sign", {**options, "certificates": plan["sign"][self.args["ca"]]})
-        results = self.variables["_renew_certificates_signed"]["results"]
-        renewed = {old: new for result in results for old, new in result.get("renewed", {}).items()}
+            name = self.args["ca"]
+            ca, key = authorities(self.layout)[name]
+            days = (
+                (kinds.member(self.layout).certificates.days or self.host["certificates_duration"])
+                if name == "etcd"
+                else KUBEADM_DAYS
+            )
+            return self.module(
+                "renewal_sign", {"ca": ca, "signer": key, "days": days, "certificates": plan["sign"][name]}
+            )
+        renewed = plan["renewed"]
+        options = {**self.node_options, "renewed": renewed, "timeout": self.host["renew_certificates_timeout"]}
         if step == "etcd":
-            options = {**self.host["_renew_certificates_etcd"], "paths": plan["etcd"][self.name]}
-            return self.module("renewal_etcd", {**options, "renewed": renewed})
+            del options["ignored_pods"]
+            return self.module("renewal_etcd", {**options, "paths": plan["etcd"][self.name]})
         if step == "node":
-            options = {**self.host["_renew_certificates_node"], **plan["steps"][self.name]}
-            return self.module("renewal_node", {**options, "renewed": renewed})
+            return self.module("renewal_node", {**options, **plan["steps"][self.name]})
         for path in map(os.path.realpath, plan["own"]):
             try:
                 put(path, renewal.swap(read(path) or "", renewed))

@@ -6,12 +6,11 @@ from pathlib import Path
 from typing import Any
 
 from ansible_collections.sprayguard.core.plugins.plugin_utils._ansible.actions import Action
+from ansible_collections.sprayguard.core.plugins.plugin_utils._jobs import registry
 from ansible_collections.sprayguard.core.plugins.plugin_utils._profile import decision
 from ansible_collections.sprayguard.core.plugins.plugin_utils._profile.choice import chosen_profile
 from ansible_collections.sprayguard.core.plugins.plugin_utils._profile.hosts import read_host
 from ansible_collections.sprayguard.core.plugins.plugin_utils._profile.live import (
-    APPLYING_JOBS,
-    DEPLOYING_JOBS,
     join_refusals,
     live_refusals,
     parse_flags,
@@ -43,10 +42,10 @@ class ActionModule(Action):
             refusals += join_refusals([host for host in planes if host.name in in_run], live)
         else:
             self._report(profile, hosts)
-        job = self.args["job"]
-        if refusals and job in APPLYING_JOBS:
+        use = registry.job_named(self.args["job"]).profile
+        if refusals and use in (registry.Profile.APPLY, registry.Profile.DEPLOY):
             raise RefusalError(" ".join(refusals))
-        probed = planes if job in DEPLOYING_JOBS else []
+        probed = planes if use is registry.Profile.DEPLOY else []
         return {
             "settings": {host.name: host.settings for host in hosts},
             "probes": {host.name: probe_script(host.get("kube_manifest_dir"), profile) for host in probed},

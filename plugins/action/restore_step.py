@@ -7,23 +7,33 @@ from pathlib import Path
 from typing import Any
 
 from ansible_collections.sprayguard.core.plugins.module_utils._backup import host_files
-from ansible_collections.sprayguard.core.plugins.module_utils._etcd import snapshots
 from ansible_collections.sprayguard.core.plugins.module_utils._host.errors import NodeError
-from ansible_collections.sprayguard.core.plugins.plugin_utils._ansible.actions import HostAction
 from ansible_collections.sprayguard.core.plugins.plugin_utils._backup import age, archive
-from ansible_collections.sprayguard.core.plugins.plugin_utils._backup.transfer import local_spool, remote_spool
+from ansible_collections.sprayguard.core.plugins.plugin_utils._backup.transfer import (
+    local_spool,
+    new_secret,
+    remote_spool,
+)
+from ansible_collections.sprayguard.core.plugins.plugin_utils._jobs.actions import StepAction
 from ansible_collections.sprayguard.core.plugins.plugin_utils._verdict import RefusalError
 
 
-class ActionModule(HostAction):
+class ActionModule(StepAction):
     _VALID_ARGS = frozenset({"step"})
     _supports_check_mode = False
 
     def act(self) -> dict[str, Any]:
-        step, plan = self.args["step"], self.variables["_restore_plan"]
-        secret = self.value("_restore_spool_secret")
-        options = {**self.host["_restore_options"], "step": step, "secret": secret}
-        wanted = {"prepare": snapshots.MEMBER, "place": host_files.prefix(self.name)}.get(step)
+        step, plan, secret = self.args["step"], self.plan, new_secret()
+        options = {
+            **self.node_options,
+            **{name: plan[name] for name in ("backup", "attempt", "cluster", "bump", "events")},
+            "step": step,
+            "host": self.name,
+            "entry": plan["hosts"][self.name],
+            "secret": secret,
+            "timeout": self.host["restore_timeout"],
+        }
+        wanted = {"prepare": "etcd", "place": host_files.prefix(self.name)}.get(step)
         if not wanted:
             return self.module("restore_step", options)
         local = local_spool(self.name, step)

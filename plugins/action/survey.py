@@ -2,28 +2,39 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from dataclasses import asdict
 from typing import Any
 
 from ansible.errors import AnsibleError
+from ansible_collections.sprayguard.core.plugins.module_utils._layout import NodeLayout
 from ansible_collections.sprayguard.core.plugins.plugin_utils._ansible.actions import HostAction, last_line
+from ansible_collections.sprayguard.core.plugins.plugin_utils._backup import parts, restore_rules
+from ansible_collections.sprayguard.core.plugins.plugin_utils._cluster.cluster import Variables
 from ansible_collections.sprayguard.core.plugins.plugin_utils._cluster.node_files import probe_script, read_answer
-from ansible_collections.sprayguard.core.plugins.plugin_utils._cluster.survey import Survey
+from ansible_collections.sprayguard.core.plugins.plugin_utils._cluster.survey import Questions, Survey
+from ansible_collections.sprayguard.core.plugins.plugin_utils._rotation import plan as rotation_plan
 from ansible_collections.sprayguard.core.plugins.plugin_utils._verdict import RefusalError
+
+QUESTIONS: dict[str, Callable[[NodeLayout, Variables], Questions]] = {
+    "backup": parts.questions,
+    "restore": restore_rules.questions,
+    "rotate_encryption_key": rotation_plan.questions,
+}
 
 
 class ActionModule(HostAction):
-    _VALID_ARGS = frozenset({"questions"})
+    _VALID_ARGS = frozenset({"job", "questions"})
 
     def act(self) -> dict[str, Any]:
         survey = Survey(self.name)
         # The task is no_log, so a failure travels as data, for the job's plan to explain.
         try:
-            questions = self.host[self.args["questions"]]
-            folders, commands = questions.get("folders", {}), questions.get("commands", {})
-            survey.settings, survey.paths = questions["settings"], {**questions["files"], **folders}
-            output = self.shell(probe_script(survey.paths, commands))
-            files, survey.folders = read_answer({**survey.paths, **commands}, output, folders)
+            job = self.args.get("job")
+            asked = QUESTIONS[job](self.layout, self.host) if job else Questions(**self.host[self.args["questions"]])
+            survey.settings, survey.paths = asked.settings, {**asked.files, **asked.folders}
+            output = self.shell(probe_script(survey.paths, asked.commands))
+            files, survey.folders = read_answer({**survey.paths, **asked.commands}, output, asked.folders)
             survey.files = {key: content.decode("utf-8-sig", "replace") for key, content in files.items()}
         except (RefusalError, AnsibleError, ValueError) as error:
             survey.fault = last_line(str(error))

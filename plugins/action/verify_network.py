@@ -9,6 +9,7 @@ from ansible_collections.sprayguard.core.plugins.module_utils._verify.network im
 from ansible_collections.sprayguard.core.plugins.plugin_utils._ansible.actions import HostAction
 from ansible_collections.sprayguard.core.plugins.plugin_utils._verdict import RefusalError
 from ansible_collections.sprayguard.core.plugins.plugin_utils._verify.network import policy_seconds
+from ansible_collections.sprayguard.core.plugins.plugin_utils._verify.questions import Questions
 
 
 class ActionModule(HostAction):
@@ -17,10 +18,10 @@ class ActionModule(HostAction):
 
     def act(self) -> dict[str, Any]:
         try:
-            options = self.host["_verify_network_options"]
-            timeout = max(int(options["timeout"]), 1)
-            limits = {"timeout": timeout, "policy_timeout": policy_seconds(self.host["_verify_wanted"], timeout)}
-            with self.deadline(STEPS * timeout + 60):
-                return {"seen": self.module("verify_network", {**options, **self.args, **limits})["seen"]}
+            questions = Questions(self.layout, self.host)
+            options = {**questions.network_options(), **self.args}
+            options["policy_timeout"] = policy_seconds(questions.wanted(), options["timeout"])
+            with self.deadline(STEPS * options["timeout"] + 60):
+                return {"seen": self.module("verify_network", options)["seen"]}
         except (RefusalError, AnsibleError, ValueError) as error:
             return {"seen": {"error": str(error).strip()}}

@@ -8,10 +8,11 @@ from ansible.errors import AnsibleError, AnsibleUndefinedVariable
 from ansible_collections.sprayguard.core.plugins.plugin_utils._ansible.actions import (
     HostAction,
     SilenceError,
-    failure_text,
 )
 from ansible_collections.sprayguard.core.plugins.plugin_utils._kubespray.inventory_flags import inventory_flags
+from ansible_collections.sprayguard.core.plugins.plugin_utils._verdict import RefusalError
 from ansible_collections.sprayguard.core.plugins.plugin_utils._verify.certificates import validity
+from ansible_collections.sprayguard.core.plugins.plugin_utils._verify.questions import Questions
 
 
 class ActionModule(HostAction):
@@ -19,14 +20,15 @@ class ActionModule(HostAction):
         found: dict[str, Any] = {}
         try:
             self._observe(found)
-        except (AnsibleError, SilenceError) as error:
+        except (AnsibleError, RefusalError) as error:
             found["error"] = str(error).strip()
             self._connection._shell.tmpdir = None  # removing it would wait for the silent host again
         return {"observation": found}
 
     def _observe(self, found: dict[str, Any]) -> None:
-        wanted = found["wanted"] = self.host["_verify_wanted"]
-        options = self.host["_verify_options"]
+        questions = Questions(self.layout, self.host)
+        wanted = found["wanted"] = questions.wanted()
+        options = questions.observe_options()
         self._aim()
         with self.deadline(options["timeout"] + 2):
             self._low_level_execute_command("true", sudoable=False)
@@ -35,7 +37,9 @@ class ActionModule(HostAction):
         if "api" in seen and "flags" not in self.host["verify_skip"]:
             try:
                 wanted["flags"] = self._flags(options["timeout"])
-            except AnsibleError as error:
+            except (AnsibleError, RefusalError) as error:
+                if isinstance(error, SilenceError):
+                    raise
                 wanted["flags"] = {"error": f"cannot work out the inventory's flags: {error}"}
         found["seen"] = seen
 
@@ -50,7 +54,4 @@ class ActionModule(HostAction):
 
     def _call(self, module: str, options: dict[str, Any], timeout: int) -> dict[str, Any]:
         with self.deadline(3 * timeout + 15):
-            result: dict[str, Any] = self._execute_module(module, options, task_vars=self.variables)
-        if result.get("failed"):
-            raise AnsibleError(failure_text(result))
-        return result
+            return self.module(module, options)

@@ -56,7 +56,7 @@ def _cluster(options: dict[str, Any], hostvars: Any, is_check_mode: bool) -> Clu
             if "observation" in result:
                 observations[result["item"]] = result["observation"]
     nodes, control_planes, etcd, outside = (set(plan[key]) for key in ("nodes", "control_planes", "etcd", "outside"))
-    if any(found.get("wanted", {}).get("etcd_deployment") == "kubeadm" for found in observations.values()):
+    if any(found.get("wanted", {}).get("etcd_in_pods") for found in observations.values()):
         etcd = control_planes
 
     def node_name(name: str) -> str:

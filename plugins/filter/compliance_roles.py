@@ -20,19 +20,11 @@ _value:
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
+from ansible_collections.sprayguard.core.plugins.plugin_utils._cluster.cluster import Cluster
+
 
 def compliance_roles(groups: Mapping[str, Sequence[str]], etcd_deployment_type: str) -> dict[str, list[str]]:
-    control_planes = ("kube_control_plane", "kube-master")
-    groups_of = {
-        "control_plane": control_planes,
-        "etcd": control_planes if etcd_deployment_type == "kubeadm" else ("etcd",),
-        "node": (*control_planes, "kube_node", "kube-node", "calico_rr", "calico-rr", "k8s_cluster", "k8s-cluster"),
-    }
-    roles: dict[str, list[str]] = {}
-    for role, names in groups_of.items():
-        for host in dict.fromkeys(host for name in names for host in groups.get(name, [])):
-            roles.setdefault(host, []).append(role)
-    return roles
+    return Cluster(groups, etcd_deployment_type).roles
 
 
 class FilterModule:

@@ -24,7 +24,7 @@ _value: {description: The cluster's hosts by role and the visits by visitor., ty
 
 from typing import Any
 
-from ansible_collections.sprayguard.core.plugins.plugin_utils._cluster.visits import make_plan
+from ansible_collections.sprayguard.core.plugins.plugin_utils._verify.plan import make_plan
 
 
 class FilterModule:

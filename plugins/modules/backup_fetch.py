@@ -5,11 +5,12 @@ DOCUMENTATION = """
 module: backup_fetch
 short_description: Bring a part of a backup from a host to the controller, encrypted
 description:
-  - Internal to the role C(sprayguard.core.backup), whose variables say what belongs to the part.
+  - Internal to the role C(sprayguard.core.backup).
   - A failure is part of the result.
 author: The Sprayguard maintainers (!UNKNOWN)
 options:
-  part: {description: Which one., type: str, required: true, choices: [snapshot, files]}
+  part: {description: Which one., type: str, required: true, choices: [snapshot, events, files]}
+  secret: {description: The key for the way to the controller., type: str}
 extends_documentation_fragment: [sprayguard.core.modes]
 """
 

@@ -35,81 +35,15 @@ RETURN = r"""
 restarted: {description: The units that were restarted., type: list, elements: str, returned: success}
 """
 
-import contextlib
 import os
 import pwd
-import time
 
 from ansible.module_utils.basic import AnsibleModule
-from ansible_collections.sprayguard.core.plugins.module_utils._etcd.drop_in import DropIn
-from ansible_collections.sprayguard.core.plugins.module_utils._host.files import differs, write_file
-
-PORTS = {"etcd": 2379, "etcd-events": 2383}
-
-
-class Member:
-    def __init__(self, module: AnsibleModule, unit: str) -> None:
-        self.module, self.unit = module, unit
-        self.drop_in = DropIn(module.params["root"], unit)
-        self.files = {path: text.encode() for path, text in self.drop_in.files(module.params["script"]).items()}
-
-    def user_id(self) -> int | None:
-        """Of the running process, if there is one."""
-        output = self.module.run_command(["systemctl", "show", "--property=MainPID", self.unit], check_rc=True)[1]
-        with contextlib.suppress(FileNotFoundError):
-            return os.stat(f"/proc/{output.strip().partition('=')[2] or 0}").st_uid
-        return None
-
-    def health_fault(self) -> str:
-        params = self.module.params
-        admin = f"{params['cert_dir']}/admin-{params['member']}"
-        command = [f"{params['bin_dir']}/etcdctl", "endpoint", "health", "--cluster"]
-        # As variables, since etcdctl refuses a flag that the environment also sets.
-        environment = {
-            "ETCDCTL_ENDPOINTS": f"https://127.0.0.1:{PORTS[self.unit]}",
-            "ETCDCTL_CACERT": f"{params['cert_dir']}/ca.pem",
-            "ETCDCTL_CERT": f"{admin}.pem",
-            "ETCDCTL_KEY": f"{admin}-key.pem",
-            "NO_PROXY": "*",
-        }
-        deadline = time.monotonic() + params["timeout"]
-        while True:
-            code, __, errors = self.module.run_command(command, environ_update=environment)
-            if code == 0:
-                return ""
-            if time.monotonic() >= deadline:
-                return "; ".join(line for line in errors.splitlines() if not line.startswith("{")) or "no answer"
-            time.sleep(1)
-
-    def restart(self) -> str:
-        self.module.run_command(["systemctl", "daemon-reload"], check_rc=True)
-        code, __, errors = self.module.run_command(["systemctl", "restart", self.unit])
-        return (errors.strip() or "systemctl failed") if code else self.health_fault()
-
-    def write(self) -> None:
-        os.makedirs(self.drop_in.folder, mode=0o755, exist_ok=True)
-        for path, content in self.files.items():
-            write_file(path, content, 0o644)
-            self.module.set_context_if_different(path, self.module.selinux_default_context(path), False)
-
-    def switch(self) -> None:
-        fault = self.health_fault()
-        if fault:
-            self.module.fail_json(
-                msg=f"{self.unit} was left as it is, since a restart could cost its quorum: {fault}. "
-                "Bring every member back, then run this playbook again."
-            )
-        self.write()
-        fault = self.restart()
-        if fault:
-            os.unlink(self.drop_in.path)
-            again = self.restart()
-            outcome = f"As root it is unhealthy too: {again}." if again else "It runs as root again."
-            self.module.fail_json(
-                msg=f"{self.unit} did not come up as the user etcd: {fault}. {outcome} "
-                f"See `journalctl -u {self.unit}`, and check that this user can reach the data folder, "
-                "or set hardening_nodes_etcd_unprivileged: false."
-            )
+from ansible_collections.sprayguard.core.plugins.module_utils._etcd.kinds import NativeEtcd
+from ansible_collections.sprayguard.core.plugins.module_utils._etcd.member import PORTS
+from ansible_collections.sprayguard.core.plugins.module_utils._etcd.own_user import OwnUser
+from ansible_collections.sprayguard.core.plugins.module_utils._host.errors import NodeError
+from ansible_collections.sprayguard.core.plugins.module_utils._layout import NodeLayout
 
 
 def main() -> None:
@@ -124,20 +58,29 @@ def main() -> None:
         },
         supports_check_mode=True,
     )
+    params = module.params
+    layout = NodeLayout(
+        params["member"], root=params["root"].rstrip("/"), bin_dir=params["bin_dir"], etcd_cert_dir=params["cert_dir"]
+    )
+    members = [NativeEtcd(layout, cluster) for cluster in PORTS]
     restarted, renewed = [], False
-    for member in (Member(module, unit) for unit in PORTS):
-        if not os.path.exists(member.drop_in.service):
-            continue
-        try:
-            wanted = pwd.getpwnam("etcd").pw_uid
-        except KeyError:
-            module.fail_json(msg="This host has no user etcd. Create it and its group, then run this playbook again.")
-        if member.user_id() != wanted or any(differs(*file, 0o644) for file in member.files.items()):
-            restarted.append(member.unit)
-            if not module.check_mode:
-                member.switch()
-        elif not module.check_mode:
-            renewed |= bool(module.run_command(member.drop_in.refresh_command, check_rc=True)[1])
+
+    def label(path: str) -> None:
+        module.set_context_if_different(path, module.selinux_default_context(path), False)
+
+    try:
+        for member in (member for member in members if os.path.exists(member.drop_in.service)):
+            change = OwnUser(member, params["script"], params["timeout"])
+            if change.is_due(pwd.getpwnam("etcd").pw_uid):
+                restarted.append(member.unit)
+                if not module.check_mode:
+                    change.switch(label)
+            elif not module.check_mode:
+                renewed |= member.take_up_certificates()
+    except KeyError:
+        module.fail_json(msg="This host has no user etcd. Create it and its group, then run this playbook again.")
+    except (NodeError, OSError) as error:
+        module.fail_json(msg=str(error))
     module.exit_json(changed=bool(restarted) or renewed, restarted=restarted)
 
 

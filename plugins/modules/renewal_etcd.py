@@ -11,12 +11,12 @@ author: The Sprayguard maintainers (!UNKNOWN)
 options:
   paths: {description: The files to renew., type: list, elements: path, required: true}
   renewed: {description: The new PEM for each old one., type: dict, required: true}
-  served: {description: "The member's own certificate, if this host is one.", type: path}
-  etcd: {description: "The member's C(bin_dir), C(endpoint) and C(tls) files.", type: dict, required: true}
-  root: {description: The folder that holds C(etc) and C(run)., type: str, default: ""}
+  served: {description: "The member's own certificate, if O(layout) does not tell it.", type: path}
+  etcd: {description: "The member's C(bin_dir), C(endpoint) and C(tls) files.", type: dict}
+  root: {description: The folder that holds C(etc) and C(run)., type: str}
   lock: {description: This run's file in the operator lock., type: str, default: ""}
   timeout: {description: Seconds to wait for the member., type: int, default: 300}
-extends_documentation_fragment: [sprayguard.core.modes.no_check]
+extends_documentation_fragment: [sprayguard.core.modes.no_check, sprayguard.core.node.layout]
 """
 
 EXAMPLES = """
@@ -29,26 +29,19 @@ EXAMPLES = """
 
 RETURN = ""
 
+import functools
 import os
+from dataclasses import replace
 
 from ansible.module_utils.basic import AnsibleModule
-from ansible_collections.sprayguard.core.plugins.module_utils._etcd.drop_in import DropIn
+from ansible_collections.sprayguard.core.plugins.module_utils._etcd import kinds
 from ansible_collections.sprayguard.core.plugins.module_utils._host.errors import NodeError
 from ansible_collections.sprayguard.core.plugins.module_utils._host.files import put, read
-from ansible_collections.sprayguard.core.plugins.module_utils._host.programs import run
 from ansible_collections.sprayguard.core.plugins.module_utils._host.waiting import persist
-from ansible_collections.sprayguard.core.plugins.module_utils._pki.served import require_served
+from ansible_collections.sprayguard.core.plugins.module_utils._layout import NodeLayout
 from ansible_collections.sprayguard.core.plugins.module_utils._renewal import renewal
 from ansible_collections.sprayguard.core.plugins.module_utils._rollout import lock
-
-
-def refresh_copies(root: str) -> bool:
-    """Under the hardening profile, etcd works from copies."""
-    changed = False
-    for drop_in in (DropIn(root, "etcd"), DropIn(root, "etcd-events")):
-        if os.path.exists(drop_in.script) and os.path.isdir(drop_in.copies):
-            changed |= bool(run(*drop_in.refresh_command))
-    return changed
+from ansible_collections.sprayguard.core.plugins.module_utils._rollout.step import LAYOUT
 
 
 def main() -> None:
@@ -57,23 +50,24 @@ def main() -> None:
             "paths": {"type": "list", "elements": "path", "required": True},
             "renewed": {"type": "dict", "required": True},
             "served": {"type": "path"},
-            "etcd": {"type": "dict", "required": True},
-            "root": {"type": "str", "default": ""},
+            "etcd": {"type": "dict"},
+            "root": {"type": "str"},
+            **LAYOUT,
             "lock": {"type": "str", "default": ""},
             "timeout": {"type": "int", "default": 300},
         }
     )
-    params, tls = module.params, module.params["etcd"]["tls"]
+    params, layout = module.params, NodeLayout.of(module.params)
+    members = kinds.members(replace(layout, is_etcd=layout.is_etcd or bool(params["served"])))
     try:
         with lock.step(params["lock"]):
             for path in map(os.path.realpath, params["paths"]):
                 put(path, renewal.swap(read(path) or "", params["renewed"]))
-            changed = refresh_copies(params["root"]) or bool(params["paths"])
-        if params["served"]:
-            check = params["etcd"]["endpoint"], params["served"], tls["cacert"], (tls["cert"], tls["key"])
-            persist(lambda: require_served(*check), params["timeout"])
+            changed = any([*(member.take_up_certificates() for member in members), params["paths"]])
+        for member in members:
+            persist(functools.partial(member.require_served, params["served"]), params["timeout"])
     except (NodeError, OSError) as error:
-        module.fail_json(msg=f"{error}. See `journalctl -u etcd` on this host, and run this again.")
+        module.fail_json(msg=f"{error}. See `{kinds.member(layout).log_command}` on this host, and run this again.")
     module.exit_json(changed=changed)
 
 

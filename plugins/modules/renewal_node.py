@@ -12,7 +12,7 @@ options:
   kubelet: {description: The files with the kubelet's certificate to renew., type: list, elements: path, required: true}
   copies: {description: Further kubeconfigs to refresh., type: list, elements: path, required: true}
   renewed: {description: The new PEM for each old one that kubeadm does not manage., type: dict, required: true}
-  cert_dir: {description: The folder of the PKI., type: path, required: true}
+  cert_dir: {description: The folder of the PKI., type: path}
 extends_documentation_fragment: [sprayguard.core.modes.no_check, sprayguard.core.node, sprayguard.core.node.rolling]
 """
 
@@ -35,46 +35,12 @@ restart: {description: The components that were restarted., type: list, elements
 """
 
 import os
-from typing import Any, Mapping
 
 from ansible.module_utils.basic import AnsibleModule
 from ansible_collections.sprayguard.core.plugins.module_utils._host.errors import NodeError
-from ansible_collections.sprayguard.core.plugins.module_utils._host.files import read
 from ansible_collections.sprayguard.core.plugins.module_utils._host.waiting import persist
-from ansible_collections.sprayguard.core.plugins.module_utils._kube.kubectl import Kubectl
-from ansible_collections.sprayguard.core.plugins.module_utils._pki.served import require_served
-from ansible_collections.sprayguard.core.plugins.module_utils._renewal import renewal
-from ansible_collections.sprayguard.core.plugins.module_utils._rollout import lock, step
-from ansible_collections.sprayguard.core.plugins.module_utils._rollout.components import KUBELET
-from ansible_collections.sprayguard.core.plugins.module_utils._rollout.rollout import File, Rollout
-
-READERS = {
-    "admin.conf": "",
-    "super-admin.conf": "",
-    "controller-manager.conf": "kube-controller-manager",
-    "scheduler.conf": "kube-scheduler",
-}
-
-
-def wanted_files(params: Mapping[str, Any], scratch: str) -> list[File]:
-    folders = params["bin_dir"], params["config_dir"], params["cert_dir"], scratch
-    made = renewal.by_kubeadm(params["kubeadm"], *folders) if params["kubeadm"] else {}
-    files = [File(path, text, READERS.get(os.path.basename(path), "kube-apiserver")) for path, text in made.items()]
-    for path in map(os.path.realpath, params["kubelet"]):
-        files.append(File(path, renewal.swap(read(path) or "", params["renewed"]), KUBELET))
-    admin = os.path.join(params["config_dir"], "admin.conf")
-    for path in filter(os.path.exists, map(os.path.realpath, params["copies"])):
-        text = renewal.follow(read(path) or "", read(admin) or "", made.get(admin, ""))
-        files += [File(path, renewal.swap(text, params["renewed"]))] if path != os.path.realpath(admin) else []
-    return files
-
-
-def require_in_use(params: Mapping[str, Any], rollout: Rollout) -> None:
-    server, certs = rollout.components.server, params["cert_dir"]
-    require_served(server, f"{certs}/apiserver.crt", f"{certs}/ca.crt")
-    for name in filter(READERS.__contains__, params["kubeadm"]):
-        kubeconfig = os.path.join(params["config_dir"], name)
-        Kubectl(os.path.join(params["bin_dir"], "kubectl"), kubeconfig, server=server, timeout=10).raw("/api")
+from ansible_collections.sprayguard.core.plugins.module_utils._renewal.node import NodeRenewal
+from ansible_collections.sprayguard.core.plugins.module_utils._rollout.step import ROLLING, Step
 
 
 def main() -> None:
@@ -84,21 +50,21 @@ def main() -> None:
             "kubelet": {"type": "list", "elements": "path", "required": True},
             "copies": {"type": "list", "elements": "path", "required": True},
             "renewed": {"type": "dict", "required": True},
-            "cert_dir": {"type": "path", "required": True},
-            **step.ROLLING,
+            "cert_dir": {"type": "path"},
+            **ROLLING,
         }
     )
-    params = module.params
-    scratch = os.path.dirname(params["lock"]) or module.tmpdir  # the lock's folder is in memory
+    params, step = module.params, Step.of(module.params)
+    node = NodeRenewal(step.layout, params["kubeadm"], params["kubelet"], params["copies"], params["renewed"])
+    scratch = os.path.dirname(step.lock) or module.tmpdir  # the lock's folder is in memory
     try:
-        with lock.step(params["lock"]):
-            rollout = step.prepare(params, "certificates", lambda: wanted_files(params, scratch))
+        with step.rolling("certificates", lambda: node.files(scratch)) as rollout:
             if rollout.needed:
-                rollout.run(params["other_servers"])
-        if params["server"]:
-            persist(lambda: require_in_use(params, rollout), params["timeout"])
+                rollout.run(step.other_servers)
+        if step.server:
+            persist(lambda: node.require_in_use(step.server), step.timeout)
     except (NodeError, OSError) as error:
-        module.fail_json(msg=f"{step.node_name(params)}: {error}")
+        module.fail_json(msg=f"{step.layout.node_name}: {error}")
     for warning in rollout.warnings:
         module.warn(warning)
     module.exit_json(changed=rollout.needed, restart=sorted(rollout.restart))

@@ -11,6 +11,9 @@ author: The Sprayguard maintainers (!UNKNOWN)
 options:
   certificates: {description: The old ones as PEM., type: list, elements: str, required: true}
   signer: {description: The CA's private key., type: path, required: true}
+  ca:
+    description: The CA's certificate. By default it is sought beside the key, as kubeadm and Kubespray name it.
+    type: path
   days: {description: The new period., type: int, required: true}
 extends_documentation_fragment: [sprayguard.core.modes.no_check]
 """
@@ -27,6 +30,8 @@ RETURN = """
 renewed: {description: The new PEM for each old one., type: dict, returned: success}
 """
 
+import re
+
 from ansible.module_utils.basic import AnsibleModule
 from ansible_collections.sprayguard.core.plugins.module_utils._host.errors import NodeError
 from ansible_collections.sprayguard.core.plugins.module_utils._pki.signing import sign_again
@@ -37,12 +42,14 @@ def main() -> None:
         argument_spec={
             "certificates": {"type": "list", "elements": "str", "required": True},
             "signer": {"type": "path", "required": True},
+            "ca": {"type": "path"},
             "days": {"type": "int", "required": True},
         }
     )
     params = module.params
+    ca = params["ca"] or re.sub(r"-key\.pem$", ".pem", re.sub(r"\.key$", ".crt", params["signer"]))
     try:
-        renewed = {pem: sign_again(pem, params["signer"], params["days"]) for pem in params["certificates"]}
+        renewed = {pem: sign_again(pem, ca, params["signer"], params["days"]) for pem in params["certificates"]}
     except (NodeError, OSError) as error:
         module.fail_json(msg=f"{error}. Nothing was changed.")
     module.exit_json(changed=False, renewed=renewed)

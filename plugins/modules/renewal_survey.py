@@ -6,6 +6,7 @@ module: renewal_survey
 short_description: Read a host's certificates, without their keys
 description:
   - Internal to the role C(sprayguard.core.renew_certificates). Changes nothing.
+  - If a task gives no option, the action of the same name takes them from the host's variables.
 author: The Sprayguard maintainers (!UNKNOWN)
 options:
   files: {description: For each kind of certificate its paths or patterns., type: dict, required: true}

@@ -16,7 +16,8 @@ options:
   attempt: {description: Names this restore., type: str, required: true}
   cluster: {description: The names and peer URLs of etcd's members., type: str, required: true}
   bump: {description: How far to move etcd's revision on., type: int, required: true}
-  etcd: {description: "The member's C(bin_dir), C(endpoint) and C(tls) files.", type: dict, required: true}
+  etcd: {description: "The member's C(bin_dir), C(endpoint) and C(tls) files.", type: dict}
+  events: {description: The C(cluster) and C(bump) of a second etcd for events., type: dict}
   spool: {description: The encrypted file with the step's part of the backup., type: path}
   secret: {description: Its key., type: str, required: true}
 extends_documentation_fragment: [sprayguard.core.modes.no_check, sprayguard.core.node]
@@ -30,12 +31,16 @@ EXAMPLES = """
 RETURN = ""
 
 import tarfile
+from typing import Any, Mapping
 
 from ansible.module_utils.basic import AnsibleModule
-from ansible_collections.sprayguard.core.plugins.module_utils._backup.restore import Restore
-from ansible_collections.sprayguard.core.plugins.module_utils._etcd.etcdctl import EtcdError
+from ansible_collections.sprayguard.core.plugins.module_utils._backup.restore import Restore, Seat
+from ansible_collections.sprayguard.core.plugins.module_utils._backup.spool import Spool
+from ansible_collections.sprayguard.core.plugins.module_utils._etcd.member import EVENTS, MAIN
 from ansible_collections.sprayguard.core.plugins.module_utils._host.errors import NodeError
-from ansible_collections.sprayguard.core.plugins.module_utils._rollout import lock, step
+from ansible_collections.sprayguard.core.plugins.module_utils._layout import NodeLayout
+from ansible_collections.sprayguard.core.plugins.module_utils._rollout import lock
+from ansible_collections.sprayguard.core.plugins.module_utils._rollout.step import NODE
 
 ARGUMENTS = {
     "step": {"type": "str", "required": True, "choices": ["prepare", "stop", "place", "start", "wait", "finish"]},
@@ -45,20 +50,34 @@ ARGUMENTS = {
     "attempt": {"type": "str", "required": True},
     "cluster": {"type": "str", "required": True},
     "bump": {"type": "int", "required": True},
-    "etcd": {"type": "dict", "required": True},
+    "events": {"type": "dict"},
+    "etcd": {"type": "dict"},
     "spool": {"type": "path"},
     "secret": {"type": "str", "required": True, "no_log": True},
-    **step.NODE,
+    **NODE,
 }
+
+
+def restore_of(params: Mapping[str, Any]) -> Restore:
+    entry, events = params["entry"], params["events"]
+    seats = {MAIN: Seat(entry["etcd_name"], entry["etcd_peer_url"], params["cluster"], params["bump"])}
+    if events and entry["is_etcd"]:
+        seats[EVENTS] = Seat(entry["etcd_events_name"], entry["etcd_events_peer_url"], **events)
+    layout = NodeLayout.of(
+        {**params, **{name: entry[name] for name in ("is_control_plane", "is_etcd", "etcd_data_dir")}}
+    )
+    spool = Spool(params["spool"] or "", params["secret"])
+    what = params["backup"], params["attempt"], entry["roots"], entry["skipped"]
+    return Restore(layout, *what, seats, spool, params["timeout"])
 
 
 def main() -> None:
     module = AnsibleModule(ARGUMENTS)
-    params, restore = module.params, Restore(module.params)
+    params, restore = module.params, restore_of(module.params)
     try:
         with lock.step(params["lock"]):
             getattr(restore, params["step"])()
-    except (NodeError, EtcdError, tarfile.TarError, OSError) as error:
+    except (NodeError, tarfile.TarError, OSError) as error:
         state = "Nothing was stopped." if params["step"] == "prepare" else "The old data is kept."
         module.fail_json(msg=f"{params['host']}: {str(error).rstrip('. ')}. {state} Mend that, and run this again.")
     for warning in restore.warnings:

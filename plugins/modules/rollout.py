@@ -55,15 +55,15 @@ restart:
   elements: str
 """
 
-import os
-from typing import Any
+from typing import Any, Mapping, Sequence
 
 from ansible.module_utils.basic import AnsibleModule
 from ansible_collections.sprayguard.core.plugins.module_utils._host.errors import NodeError
 from ansible_collections.sprayguard.core.plugins.module_utils._host.files import read
 from ansible_collections.sprayguard.core.plugins.module_utils._kube import manifests as manifests
-from ansible_collections.sprayguard.core.plugins.module_utils._rollout import lock, step
+from ansible_collections.sprayguard.core.plugins.module_utils._layout import NodeLayout
 from ansible_collections.sprayguard.core.plugins.module_utils._rollout.rollout import File
+from ansible_collections.sprayguard.core.plugins.module_utils._rollout.step import ROLLING, Step
 
 FILE = {
     "path": {"type": "path", "required": True},
@@ -79,38 +79,36 @@ ARGUMENTS = {
     "name": {"type": "str", "required": True},
     "files": {"type": "list", "elements": "dict", "required": True, "options": FILE},
     "probes": {"type": "bool", "default": True},
-    **step.ROLLING,
+    **ROLLING,
 }
 
 
-def wanted_files(params: dict[str, Any], scratch: str) -> list[File]:
+def wanted_files(given: Sequence[Mapping[str, Any]], layout: NodeLayout, scratch: str) -> list[File]:
     files = []
-    for file in (File(**item) for item in params["files"] if item["content"]):
+    for file in (File(**item) for item in given if item["content"]):
         if file.component != "kubeadm":
             files.append(file)
             continue
         files.append(File(file.path, file.content))
-        for name, text in manifests.generate(os.path.join(params["bin_dir"], "kubeadm"), file.content, scratch).items():
-            path = os.path.join(params["manifest_dir"], f"{name}.yaml")
-            manifests.require_same_image(path, read(path), text)
-            files.append(File(path, text, name, watched=True))
+        for name, text in manifests.generate(layout.program("kubeadm"), file.content, scratch).items():
+            manifests.require_same_image(layout.manifest(name), read(layout.manifest(name)), text)
+            files.append(File(layout.manifest(name), text, name, watched=True))
     return files
 
 
 def main() -> None:
     module = AnsibleModule(ARGUMENTS, supports_check_mode=True)
-    params = module.params
+    params, step = module.params, Step.of(module.params)
     try:
-        with lock.step(params["lock"]):
-            rollout = step.prepare(params, params["name"], lambda: wanted_files(params, module.tmpdir))
+        with step.rolling(params["name"], lambda: wanted_files(params["files"], step.layout, module.tmpdir)) as rollout:
             changes = {
                 file.path: manifests.flag_changes(read(file.path) or "", file.content) if file.watched else []
                 for file in rollout.changes
             }
             if rollout.needed and not module.check_mode:
-                rollout.run(params["other_servers"])
+                rollout.run(step.other_servers)
     except (NodeError, OSError) as error:
-        module.fail_json(msg=f"{step.node_name(params)}: {error}")
+        module.fail_json(msg=f"{step.layout.node_name}: {error}")
     for warning in rollout.warnings:
         module.warn(warning)
     module.exit_json(changed=rollout.needed, changes=changes, restart=sorted(rollout.restart))

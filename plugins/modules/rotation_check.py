@@ -34,7 +34,7 @@ from ansible.module_utils.basic import AnsibleModule
 from ansible_collections.sprayguard.core.plugins.module_utils._host.errors import NodeError
 from ansible_collections.sprayguard.core.plugins.module_utils._host.waiting import persist
 from ansible_collections.sprayguard.core.plugins.module_utils._kube.api_server import loaded_encryption
-from ansible_collections.sprayguard.core.plugins.module_utils._kube.kubectl import Kubectl, KubectlError
+from ansible_collections.sprayguard.core.plugins.module_utils._kube.kubectl import Kubectl
 
 
 def fault(params: Mapping[str, Any], server: str) -> str:
@@ -45,7 +45,7 @@ def fault(params: Mapping[str, Any], server: str) -> str:
         persist(lambda: kubectl().raw("/readyz"), params["timeout"])
         loaded = loaded_encryption(kubectl())
         nodes = kubectl().items("/api/v1/nodes", labelSelector="node-role.kubernetes.io/control-plane")
-    except (NodeError, KubectlError) as error:
+    except NodeError as error:
         return f"The API server at {server} is not ready: {error}. Mend it, and run this again."
     if loaded not in (None, params["loaded"][server]):
         return (

@@ -9,6 +9,7 @@ description:
 author: The Sprayguard maintainers (!UNKNOWN)
 options:
   etcd: {description: "The member's C(bin_dir), C(endpoint) and C(tls) files.", type: dict, required: true}
+  may_be_empty: {description: Whether this etcd may hold nothing at all., type: bool, default: false}
   retired: {description: The key's name., type: str, required: true}
 extends_documentation_fragment: [sprayguard.core.modes]
 """
@@ -34,7 +35,11 @@ NAMED = 5
 
 def main() -> None:
     module = AnsibleModule(
-        argument_spec={"etcd": {"type": "dict", "required": True}, "retired": {"type": "str", "required": True}},
+        argument_spec={
+            "etcd": {"type": "dict", "required": True},
+            "retired": {"type": "str", "required": True},
+            "may_be_empty": {"type": "bool", "default": False},
+        },
         supports_check_mode=True,
     )
     stored: Counter[str] = Counter()
@@ -49,7 +54,7 @@ def main() -> None:
                 left += [key] if name == retired else []
     except EtcdError as error:
         module.fail_json(msg=f"etcd cannot be read: {error}. Both keys stay. Mend it, and run this again.")
-    if not total:
+    if not total and not module.params["may_be_empty"]:
         module.fail_json(msg="This etcd is empty, so it is not the cluster's. Both keys stay. Check the group etcd.")
     if left:
         module.fail_json(

@@ -9,19 +9,19 @@ description:
   - Internal to Sprayguard's roles.
 author: The Sprayguard maintainers (!UNKNOWN)
 options:
+  job: {description: Whose questions to ask., type: str, choices: [backup, restore, rotate_encryption_key]}
   questions:
     description:
-      - The name of a variable, which is evaluated for the host or the delegate.
+      - In place of O(job), the name of a variable, which is evaluated for the host or the delegate.
       - It has the mappings C(settings) and C(files), and may have C(folders) and C(commands).
     type: str
-    required: true
 extends_documentation_fragment: [sprayguard.core.modes]
 """
 
 EXAMPLES = """
 - name: Read the hosts
   sprayguard.core.survey:
-    questions: _restore_questions
+    job: restore
   no_log: true
 """
 

@@ -6,7 +6,6 @@ import random
 import pytest
 from ansible.parsing.dataloader import DataLoader
 from ansible.template import AnsibleEnvironment, Templar
-from ansible_collections.sprayguard.core.plugins.plugin_utils._ansible import shortcuts
 from ansible_collections.sprayguard.core.plugins.plugin_utils._ansible.template_cache import TemplateCache
 from jinja2 import nodes
 
@@ -79,10 +78,3 @@ def test_results_equal_those_without_the_cache(request):
     cache = request.getfixturevalue("cache")
     assert [render(source, a=a, b="{{ a }}-") for source, a in cases] == expected
     assert len(cache.compiled) < len(cases)
-
-
-def test_on_another_ansible_core_the_shortcuts_step_aside(capsys):
-    before = AnsibleEnvironment.compile
-    shortcuts.install("2.19.0")
-    assert AnsibleEnvironment.compile is before
-    assert "goes without them" in capsys.readouterr().out

@@ -9,7 +9,7 @@ import subprocess
 import pytest
 import yaml
 
-from tests.support import pki
+from tests.support import pki, released
 from tests.support.audit import ROLE, Site, join_token, plant
 from tests.support.network import free_port
 from tests.support.paths import TOOLS
@@ -43,6 +43,7 @@ def test_audit_yml_only_reports_and_needs_no_cluster(controller):
     assert "{{ 6 * 7 }}{% x %}\\x1b[2J\\n" in run.output
     assert "\x1b" not in run.output
     assert site.report["hosts_left_out"] == ["jump"]
+    released.assert_has_fields("audit", site.report)
     assert site.report_path.stat().st_mode & 0o777 == 0o600
 
 

@@ -9,12 +9,12 @@ import tracemalloc
 import pyrage
 import pytest
 from ansible_collections.sprayguard.core.plugins.module_utils._backup import host_files, spool
-from ansible_collections.sprayguard.core.plugins.module_utils._etcd import snapshots
 from ansible_collections.sprayguard.core.plugins.plugin_utils._backup import age, archive, retention
 from ansible_collections.sprayguard.core.plugins.plugin_utils._verdict import RefusalError
 
 KEY, SECRET = pyrage.x25519.Identity.generate(), os.urandom(16).hex()
 MANIFEST = {"hosts": {"cp1": {"roots": ["/etc/kubernetes"]}}}
+SNAPSHOT = "etcd/snapshot.db"
 
 
 def snapshot(size=200_000):
@@ -37,7 +37,10 @@ def tar_of(members):
 
 
 def spool_of(folder, members):
-    with tarfile.open(fileobj=io.BytesIO(tar_of(members))) as tar, spool.writing(f"{folder}/spool", SECRET) as part:
+    with (
+        tarfile.open(fileobj=io.BytesIO(tar_of(members))) as tar,
+        spool.Spool(f"{folder}/spool", SECRET).writing() as part,
+    ):
         for member in tar:
             spool.copy(tar, member, part)
     return folder / "spool"
@@ -45,7 +48,7 @@ def spool_of(folder, members):
 
 @pytest.fixture
 def backup(tmp_path):
-    members = {snapshots.MEMBER: snapshot(), "hosts/cp1/etc/kubernetes/ca.key": b"precious"}
+    members = {SNAPSHOT: snapshot(), "hosts/cp1/etc/kubernetes/ca.key": b"precious"}
     archive.write(tmp_path / "b.tar.age", MANIFEST, [spool_of(tmp_path, members)], SECRET, [KEY.to_public()])
     return tmp_path / "b.tar.age"
 
@@ -68,7 +71,7 @@ def test_any_cut_or_changed_byte_is_noticed(backup):
                 archive.check(backup, [KEY])
 
 
-V1 = {"manifest.json": b'{"version": 1, "hosts": {"cp1": {"roots": ["/etc/k"]}}}', snapshots.MEMBER: snapshot(9)}
+V1 = {"manifest.json": b'{"version": 1, "hosts": {"cp1": {"roots": ["/etc/k"]}}}', SNAPSHOT: snapshot(9)}
 
 
 @pytest.mark.parametrize(
@@ -76,13 +79,14 @@ V1 = {"manifest.json": b'{"version": 1, "hosts": {"cp1": {"roots": ["/etc/k"]}}}
     [
         (b"a letter", "not a backup"),
         (tar_of({"photo.jpg": b"x"}), "not a backup"),
-        (tar_of({"manifest.json": b'{"version": 2}'}), "later Sprayguard"),
-        (tar_of({**V1, snapshots.MEMBER: os.urandom(99)}), "fails its checksum"),
+        (tar_of({"manifest.json": b'{"version": 3}'}), "later Sprayguard"),
+        (tar_of({**V1, "manifest.json": b'{"version": 2, "hosts": {}, "events": {}}'}), "is missing"),
+        (tar_of({**V1, SNAPSHOT: os.urandom(99)}), "fails its checksum"),
         (tar_of({**V1, "hosts/cp1/etc/shadow": b"x"}), "no backup would"),
         (tar_of({**V1, "hosts/cp1/etc/k/../shadow": b"x"}), "no backup would"),
         (tar_of({**V1, "hosts/cp1/etc/k/up": "/etc", "hosts/cp1/etc/k/up/shadow": b"x"}), "no backup would"),
     ],
-    ids=["text", "other tar", "later", "bad snapshot", "outside", "dots", "through a link"],
+    ids=["text", "other tar", "later", "no events", "bad snapshot", "outside", "dots", "through a link"],
 )
 def test_a_file_that_opens_but_is_no_backup_is_refused(tmp_path, content, words):
     (tmp_path / "file").write_bytes(pyrage.encrypt(content, [KEY.to_public()]))
@@ -91,17 +95,17 @@ def test_a_file_that_opens_but_is_no_backup_is_refused(tmp_path, content, words)
 
 
 def test_a_backup_that_does_not_read_back_gets_no_name(tmp_path):
-    part = spool_of(tmp_path, {snapshots.MEMBER: snapshot()[:-1]})
+    part = spool_of(tmp_path, {SNAPSHOT: snapshot()[:-1]})
     with pytest.raises(RefusalError, match="fails its checksum"):
         archive.write(tmp_path / "b.tar.age", MANIFEST, [part], SECRET, [KEY.to_public()])
     assert list(tmp_path.iterdir()) == [part]
 
 
 def test_a_large_snapshot_is_never_in_memory(tmp_path):
-    part = spool_of(tmp_path, {snapshots.MEMBER: snapshot(64 << 20)})
+    part = spool_of(tmp_path, {SNAPSHOT: snapshot(64 << 20)})
     tracemalloc.start()
     archive.write(tmp_path / "b.tar.age", MANIFEST, [part], SECRET, [KEY.to_public()])
-    archive.extract(tmp_path / "b.tar.age", [KEY], snapshots.MEMBER, tmp_path / "out", SECRET)
+    archive.extract(tmp_path / "b.tar.age", [KEY], SNAPSHOT, tmp_path / "out", SECRET)
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
     assert peak < 10 << 20 < 64 << 20 < (tmp_path / "out").stat().st_size
@@ -127,13 +131,13 @@ def test_a_hosts_files_come_back_as_they_were_and_the_later_ones_are_kept_aside(
     (root / "ssl/ca.key").chmod(0o640)
     (root / "pki").symlink_to("ssl")
     (root / "x.old").write_text("skipped")
-    with spool.writing(f"{tmp_path}/spool", SECRET) as tar:
+    with spool.Spool(f"{tmp_path}/spool", SECRET).writing() as tar:
         host_files.pack(tar, "cp1", [str(root)], ["*.old"])
     (root / "ssl/ca.key").write_text("now")
     (root / "later").write_text("later")
     for _ in ("killed", "again"):
         host_files.set_aside([str(root)], ["*.old"], str(aside))
-        with spool.reading(f"{tmp_path}/spool", SECRET) as tar:
+        with spool.Spool(f"{tmp_path}/spool", SECRET).reading() as tar:
             host_files.unpack(tar, "cp1")
     assert sorted(os.listdir(root)) == ["pki", "ssl", "x.old"]
     assert ((root / "pki/ca.key").read_text(), (root / "pki/ca.key").stat().st_mode & 0o777) == ("then", 0o640)

@@ -1,15 +1,13 @@
 """backup.yml, and all that restore.yml does before it stops anything, on local hosts with a real etcd."""
 
 import json
-import shutil
 import subprocess
 from pathlib import Path
 
 import pyrage
 import pytest
-import yaml
 from ansible_collections.sprayguard.core.plugins.module_utils._etcd import snapshots
-from ansible_collections.sprayguard.core.plugins.plugin_utils._backup import age, archive
+from ansible_collections.sprayguard.core.plugins.plugin_utils._backup import age, archive, migration
 
 from tests.support import pki
 from tests.support.controller import Controller
@@ -36,7 +34,7 @@ class Site(Cluster):
             "restore_identity": str(controller.write("key.txt", str(KEY))),
             "operator_lock_dir": str(controller.folder / "run"),
         }
-        self.internals = {"_layout_root": str(self.node / "root"), "_layout_etcd_url": etcd.urls["cp1"]}
+        self.internals = {"_layout_root": str(self.node / "root"), "_layout_etcd": {"endpoint": etcd.urls["cp1"]}}
         self.install("cp1", TOKEN)
         pki.issue("kubernetes").save(self.node / "ssl", "ca")
         controller.write("nodes/cp1/manifests/kube-apiserver.yaml", MANIFEST.format(self.node))
@@ -85,7 +83,7 @@ def test_check_mode_and_a_failed_backup_remove_nothing_and_a_good_one_does(site)
     first = site.backup()[1]
     run, kept = site.backup("--check")
     assert (kept, f"Would remove {first[0]}" in run.output) == (first, True)
-    run = site.run("backup", _layout_etcd_url="https://127.0.0.1:1")
+    run = site.run("backup", _layout_etcd={"endpoint": "https://127.0.0.1:1"})
     assert (run.code, "No etcd member gave a snapshot (cp1: " in run.output, first[0].exists()) == (2, True, True)
     (second,) = site.backup()[1]
     assert second != first[0]
@@ -96,30 +94,33 @@ def test_no_backup_is_made_without_a_key(site):
     assert (run.code, "backup_recipients is empty" in run.output, site.backups.exists()) == (2, True, False)
 
 
-@pytest.mark.parametrize("name", ["upgrade_cluster", "harden"])
-def test_a_job_that_takes_a_snapshot_first_needs_no_key_of_the_operators(site, name):
-    steps = yaml.safe_load((ROOT / f"playbooks/{name}.yml").read_text())
-    (step,) = (step for step in steps if step["ansible.builtin.import_playbook"] == "plays/backup.yml")
-    plays = [{"import_playbook": str(ROOT / "playbooks/plays/inventory.yml")}]
-    plays += [{"hosts": "w1", "gather_facts": False, "tasks": [{"set_fact": {"_harden_restarts": ["kubelet"]}}]}]
-    plays += [{"hosts": "cp1", "gather_facts": False, "tasks": [{"set_fact": {"_harden_restarts": []}}]}]
-    plays += [{"import_playbook": str(ROOT / "playbooks/plays/backup.yml"), "vars": step["vars"]}]
+def test_a_job_that_takes_a_snapshot_first_needs_no_key_of_the_operators(site):
+    plays = [
+        {"import_playbook": str(ROOT / "playbooks/plays/begin.yml"), "vars": {"sprayguard_job": "upgrade_cluster"}}
+    ]
     del site.variables["backup_recipients"]
     run = site.controller.run(plays, "-i", site.save(), "-e", json.dumps(site.internals))
     assert (run.code, "backup_identity.creds opens this snapshot" in run.output) == (0, True), run.output
     (path,) = site.backups.glob("*.tar.age")
-    assert name.startswith(archive.check(path, age.identities(site.credentials / "backup_identity.creds"))["reason"])
+    assert archive.check(path, age.identities(site.credentials / "backup_identity.creds"))["reason"] == "upgrade"
 
 
-def test_kubeadms_etcd_is_backed_up_and_the_other_jobs_refuse_it_by_name(site, etcd):
+def test_a_backup_of_etcd_in_pods_names_its_members_also_if_an_earlier_release_wrote_it(site, etcd):
     site.variables["etcd_deployment_type"] = "kubeadm"
-    (site.node / "ssl/etcd").mkdir()
-    for flag, name in {"cacert": "ca.crt", "cert": "server.crt", "key": "server.key"}.items():
-        shutil.copy(etcd.tls("cp1")[flag], site.node / "ssl/etcd" / name)
-    assert len(site.backup()[1]) == 1
-    for name in ("restore", "rotate_encryption_key", "renew_certificates"):
-        run = site.run(name)
-        assert (run.code, "This inventory has kubeadm. Nothing was changed." in run.output) == (2, True), run.output
+    site.internals["_layout_etcd"]["tls"] = etcd.tls("cp1")
+    flags = "    - --name=cp1\n    - --initial-advertise-peer-urls=https://[::1]:2380\n"
+    site.controller.write("nodes/cp1/manifests/etcd.yaml", flags)
+    (path,) = site.backup()[1]
+    manifest = archive.check(path, [KEY])
+    entry = dict(manifest["hosts"]["cp1"])
+    assert (manifest["version"], entry["etcd_name"], entry["etcd_peer_url"]) == (1, "cp1", "https://[::1]:2380")
+    manifest["hosts"]["cp1"] |= {"etcd_name": "", "etcd_peer_url": ""}
+    assert migration.complete(path, [KEY], manifest)["hosts"]["cp1"] == entry
+
+
+def test_a_backup_says_so_if_the_events_etcd_gives_no_snapshot(site):
+    run, (path,) = site.backup(etcd_events_cluster_enabled=True)
+    assert ("The events are not in it: cp1: " in run.output, "events" in archive.check(path, [KEY])) == (True, False)
 
 
 @pytest.mark.parametrize("name", ["cluster", "upgrade_cluster", "remove_node", "reset"])

@@ -3,17 +3,21 @@ import random
 
 import pytest
 from ansible_collections.sprayguard.core.plugins.plugin_utils._backup import restore_rules
+from ansible_collections.sprayguard.core.plugins.plugin_utils._cluster.cluster import Cluster
 from ansible_collections.sprayguard.core.plugins.plugin_utils._cluster.survey import Survey
 
 from tests.support import pki
 
-SETTINGS = {"is_control_plane": True, "is_etcd": True, **dict.fromkeys(restore_rules.UNCHANGEABLE, "same")}
-ENTRY = {**SETTINGS, "addresses": ["192.0.2.1"], "etcd_events_cluster_enabled": False, "etcd_wal_dir": ""}
+SETTINGS = {"is_control_plane": True, "is_etcd": True, "etcd_data_dir": "same", "etcd_events_cluster_enabled": False}
+ENTRY = {**SETTINGS, "addresses": ["192.0.2.1"], "etcd_wal_dir": ""}
 MANIFEST = {
     "id": "B",
+    "reason": "backup",
+    "cluster_name": "c",
+    "problems": [],
     "identity": {"ca": "sha256:0"},
     "kube_versions": ["1.34.3"],
-    "snapshot": {"size": 1000 << 20, "revision": 5},
+    "snapshot": {"size": 1000 << 20, "revision": 5, "version": "3.6"},
     "hosts": {name: {**ENTRY, "etcd_name": name, "etcd_peer_url": "url"} for name in ("cp1", "cp2")},
 }
 
@@ -22,20 +26,29 @@ def disk(megabytes, mount="/"):
     return f"Filesystem 1024-blocks Used Available Capacity Mounted on\n/dev/x 9 9 {megabytes << 10} 9% {mount}\n"
 
 
-def host(name="cp1", settings=(), folders=("data",), **files):
-    found = {"addresses": "inet 192.0.2.1/24", "data_disk": disk(4000), "spool_disk": disk(4000), **files}
+def host(name="cp1", settings=(), folders=("main",), paths=(), **files):
+    found = {"addresses": "inet 192.0.2.1/24", "main_disk": disk(4000), "spool_disk": disk(4000), **files}
     found.setdefault("programs", "etcd etcdctl crictl kubelet=v1.34.3 kubectl=v1.34.3")
-    return Survey(name, {**SETTINGS, "kube_version": "1.34.3", **dict(settings)}, {}, found, list(folders))
+    return Survey(
+        name,
+        {**SETTINGS, "kube_version": "1.34.3", "programs": ["etcd"], **dict(settings)},
+        dict.fromkeys(paths),
+        found,
+        list(folders),
+    )
 
 
 @pytest.mark.parametrize(
     ("changed", "words"),
     [
         (host(), ""),
-        (host(data_disk=disk(3000, "/var/my etcd")), ""),
-        (host(data_disk=disk(3000)), "3000 MB free on /, and needs 3256 MB"),
+        (host(main_disk=disk(3000, "/var/my etcd")), ""),
+        (host(main_disk=disk(3000)), "3000 MB free on /, and needs 3256 MB"),
         (host(spool_disk=disk(900, "/tmp")), "900 MB free on /tmp"),
         (host(addresses="inet 192.0.2.10/24"), "no longer has the address 192.0.2.1"),
+        (host(settings={"etcd_events_cluster_enabled": True}), "etcd_events_cluster_enabled was False"),
+        (host(paths=["events"]), "The backup lacks the events' etcd"),
+        (host(paths=["events"], folders=["events"]), ""),
         (host("cp9"), "cp9 is not in the backup"),
         (host(settings={"is_etcd": False}), "was in the group etcd"),
         (host(settings={"etcd_data_dir": "/new"}), "etcd_data_dir was same on cp1"),
@@ -78,5 +91,6 @@ def record(stage, backup="B", attempt="first"):
     ],
 )
 def test_data_that_clients_may_have_written_to_is_not_restored_again(first, second, is_placed):
-    plan = restore_rules.plan(MANIFEST, [first, second], 1.8e9, "new")
+    plan = restore_rules.plan(Cluster({}), MANIFEST, [first, second], 1.8e9, "new").for_rollout()
+    assert [step["argument"] for step in plan["rollout"][:1]] == ["start" if is_placed else "prepare"]
     assert (plan["is_placed"], plan["attempt"]) == (is_placed, "first" if is_placed else "new")

@@ -83,7 +83,7 @@ def test_cri_o_is_asked_for_its_cgroup_driver_also_under_check(controller, lone_
 def test_a_job_without_kubesprays_bootstrap_has_the_systems_paths(controller, lone_etcd, image, folder):
     cluster = planned(controller, lone_etcd, {**PLAIN, "cloud_image": image}, "verify", "backup")
     assert [arguments["bin_dir"] for _, arguments in cluster.calls("verify_observe")] == [folder]
-    assert {arguments["paths"]["bin_dir"] for _, arguments in cluster.calls("backup_pack")} == {folder}
+    assert {arguments["layout"]["bin_dir"] for _, arguments in cluster.calls("backup_pack")} == {folder}
     variables = cluster.calls("verify_observe", "variables")[0][1]
     assert variables["kubelet_flexvolumes_plugins_dir"] == "/var/lib/kubelet/volumeplugins"
     assert variables["ansible_interpreter_python_fallback"] == (["/opt/bin/python"] if "flatcar" in image else None)
@@ -98,8 +98,8 @@ def test_a_path_that_the_inventory_builds_from_facts_gets_them(controller, lone_
 @pytest.mark.parametrize(("kind", "address"), [("kubeadm", "[::1]"), ("host", "127.0.0.1")])
 def test_with_ipv6_only_etcd_is_asked_where_it_listens(controller, lone_etcd, kind, address):
     variables = {**variables_of("ubuntu24-calico-ipv6only-stack"), "etcd_deployment_type": kind}
-    asked = [
-        arguments.get("etcd")
-        for _, arguments in planned(controller, lone_etcd, variables, "verify").calls("verify_observe")
-    ]
+    cluster = PaperCluster(controller, lone_etcd, variables)
+    del cluster.scratch["_layout_etcd"]
+    assert cluster.plan("verify").code == 0
+    asked = [arguments.get("etcd") for _, arguments in cluster.calls("verify_observe")]
     assert {json.dumps(etcd["endpoints"]) for etcd in asked if etcd} == {f'{{"main": "https://{address}:2379"}}'}

@@ -7,7 +7,7 @@ from xml.etree import ElementTree
 
 import pytest
 
-from tests.support import bench
+from tests.support import bench, released
 from tests.support.controller import LOCAL
 from tests.support.network import free_port
 
@@ -52,6 +52,7 @@ def test_every_way_of_not_being_scanned_is_told_and_host_text_stays_text(control
 
     assert run.code != 0
     report = json.loads((artifacts / "compliance.json").read_text())
+    released.assert_has_fields("compliance", report)
     reasons = {node["name"]: node["reason"] for node in report["nodes"] if not node["scanned"]}
     causes = {"dead": "connect", "crash": "status 3: broken", "slow": "within 1 s", "mute": "JSON", "forged": "SHA-256"}
     assert set(reasons) == {*causes, "left"}, run.output

@@ -4,6 +4,7 @@ import re
 
 import pytest
 import yaml
+from ansible_collections.sprayguard.core.plugins.module_utils._layout import NodeLayout
 from ansible_collections.sprayguard.core.plugins.plugin_utils._kubespray.source import DEPENDENCIES
 
 from tests.support.controls_page import PROFILE
@@ -13,7 +14,6 @@ pytestmark = pytest.mark.kubespray
 ROLES = KUBESPRAY / "roles"
 PLANE = ROLES / "kubernetes/control-plane"
 OURS = yaml.safe_load((ROOT / "roles/harden/vars/main.yml").read_text())
-LAYOUT = yaml.safe_load((ROOT / "roles/layout/vars/main.yml").read_text())
 
 
 def tasks(*paths):
@@ -34,9 +34,8 @@ def test_harden_writes_each_file_that_kubespray_writes_for_these_components():
     theirs = {file["dest"] for file in written if file and not re.search("bin_dir|item|oidc_ca", file["dest"])}
     for plugin in ("eventratelimit", "podsecurity", "podnodeselector", "resourcequota"):
         theirs.add(f"{{{{ kube_config_dir }}}}/admission-controls/{plugin}.yaml")
-    units = LAYOUT["_layout_unit_dir"].removeprefix("{{ _layout_root }}")
     ours = OURS["_harden_kubelet_files"] + OURS["_harden_control_plane_files"]
-    assert {file["path"].replace("{{ _layout_unit_dir }}", units) for file in ours} == theirs
+    assert {file["path"].replace("{{ _harden_kubelet_unit }}", NodeLayout().unit("kubelet")) for file in ours} == theirs
 
 
 def test_the_api_servers_names_are_kubesprays():

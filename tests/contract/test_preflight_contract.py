@@ -5,6 +5,9 @@ import subprocess
 
 import pytest
 import yaml
+from ansible_collections.sprayguard.core.plugins.module_utils._layout import NodeLayout
+from ansible_collections.sprayguard.core.plugins.plugin_utils._ansible.templates import Scope
+from ansible_collections.sprayguard.core.plugins.plugin_utils._cluster.cluster import PATHS
 from ansible_collections.sprayguard.core.plugins.plugin_utils._inventory import scan
 from ansible_collections.sprayguard.core.plugins.plugin_utils._keys import rules, secret_source
 
@@ -74,7 +77,13 @@ class TestKubespray:
         defaults = yaml.safe_load(text("roles/kubespray_defaults/defaults/main/main.yml"))
         paths = {"kube_config_dir", "kube_cert_dir", "kube_manifest_dir", "credentials_dir", "bin_dir"}
         etcd = {"etcd_data_dir", "etcd_cert_dir", "etcd_access_addresses", "etcd_deployment_type"}
-        assert paths | etcd <= set(defaults)
+        assert paths | etcd | {"etcd_events_cluster_enabled", "etcd_events_data_dir"} <= set(defaults)
+
+    def test_a_layout_has_kubesprays_defaults(self):
+        defaults = yaml.safe_load(text("roles/kubespray_defaults/defaults/main/main.yml"))
+        names = {field: name for field, name in PATHS.items() if name in defaults}
+        theirs = {field: Scope(None, defaults)[name] for field, name in names.items()}
+        assert (len(theirs), theirs) == (6, {field: getattr(NodeLayout(), field) for field in names})
 
     @pytest.mark.parametrize(
         ("path", "snippet"),

@@ -49,7 +49,7 @@ def test_kubeadm_config_is_written_before_kubespray_sets_a_token_of_its_own():
 def test_the_same_workers_need_kubeadm_certs():
     def conditions(path):
         tasks = yaml.safe_load(path.read_text())
-        (when,) = (task["when"] for task in tasks if "etcd_deployment_type" in str(task.get("when")))
+        (when,) = (task["when"] for task in tasks if "calico_datastore" in str(task.get("when")))
         return [condition.replace('"', "'") for condition in when[2:]]
 
     theirs = conditions(KUBESPRAY / "roles/kubernetes/kubeadm/tasks/main.yml")

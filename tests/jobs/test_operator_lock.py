@@ -13,9 +13,8 @@ from ansible_collections.sprayguard.core.plugins.plugin_utils._jobs import opera
 from ansible_collections.sprayguard.core.plugins.plugin_utils._jobs.operator_lock import (
     BusyError,
     Lock,
-    refuse_unfinished,
 )
-from ansible_collections.sprayguard.core.plugins.plugin_utils._verdict import RefusalError
+from ansible_collections.sprayguard.core.plugins.plugin_utils._jobs.registry import JOBS
 
 
 def shell(script):
@@ -25,7 +24,7 @@ def shell(script):
 @pytest.fixture
 def lock(tmp_path):
     def make(run, job="backup", who="someone"):
-        return Lock(shell, str(tmp_path / "it's run"), str(tmp_path / "state"), run, job, who)
+        return Lock(shell, str(tmp_path / "it's run"), str(tmp_path / "state"), run, JOBS[job], who)
 
     return make
 
@@ -53,7 +52,9 @@ def held(lock):
         thread.join()
 
 
-@pytest.mark.parametrize(("first", "second"), [("backup", "backup"), ("cluster", "restore"), ("harden", "preflight")])
+@pytest.mark.parametrize(
+    ("first", "second"), [("backup", "backup"), ("cluster", "restore"), ("harden", "preflight"), ("scale", "cleanup")]
+)
 def test_a_second_operator_is_refused_and_told_who_is_first(lock, held, first, second):
     holder = held("a", first, "ann's $(box)")
     with pytest.raises(BusyError, match=rf"{first}\.yml, ann's \$\(box\)"):
@@ -90,11 +91,3 @@ def test_a_look_writes_nothing_and_finds_unfinished_jobs(lock, tmp_path):
     (tmp_path / "state/rotation.json").touch()
     assert lock("a").acquire(look_only=True) == ["rotation"]
     assert os.listdir(tmp_path) == ["state"]
-
-
-@pytest.mark.parametrize("job", [*operator_lock.SHARING, "upgrade_cluster", "harden"])
-@pytest.mark.parametrize(("record", "playbook"), [("rotation", "rotate_encryption_key"), ("restore", "restore")])
-def test_an_unfinished_job_stops_all_but_its_own_playbook(job, record, playbook):
-    with pytest.raises(RefusalError, match=f"unfinished on cp2.*Finish it with: run {playbook}"):
-        refuse_unfinished("cp2", job, [record], "run {}".format)
-    refuse_unfinished("cp2", playbook, [record], "run {}".format)

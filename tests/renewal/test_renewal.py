@@ -1,13 +1,17 @@
 import base64
+import random
 import time
 
 import pytest
+from ansible_collections.sprayguard.core.plugins.module_utils._pki.certificates import extensions
 from ansible_collections.sprayguard.core.plugins.module_utils._pki.signing import sign_again
 from ansible_collections.sprayguard.core.plugins.module_utils._renewal import renewal
+from ansible_collections.sprayguard.core.plugins.plugin_utils._cluster.cluster import Cluster
 from ansible_collections.sprayguard.core.plugins.plugin_utils._renewal import rules
 from ansible_collections.sprayguard.core.plugins.plugin_utils._renewal.rules import Policy
 from ansible_collections.sprayguard.core.plugins.plugin_utils._verdict import RefusalError
 from cryptography import x509
+from cryptography.hazmat.primitives import hashes, serialization
 
 from tests.support import pki
 
@@ -24,15 +28,18 @@ def host(name, api=300, etcd=300, kubelet=None, ca=CA, signs=("kubernetes", "etc
     files = {"ca": {"/ssl/ca.crt": file(ca)}, "kubelet": {"/kubelet.pem": file(kubelet)}}
     is_core = name.startswith("cp")
     if is_core:
-        files["ca"]["/etcd/ca.pem"] = file(ETCD_CA)
+        files["ca"]["/etcd/ca.crt"] = file(ETCD_CA)
         files["kubeadm"] = {"/ssl/apiserver.crt": file(pki.issue("api", CA, days=api))}
         files["etcd"] = {"/etcd/member.pem": file(pki.issue("member", ETCD_CA, days=etcd))}
     found = {"files": files, "signs": signs if is_core else (), "server": name if is_core else "", "is_core": is_core}
+    found |= {"authorities": {"kubernetes": "/ssl/ca.crt", "etcd": "/etcd/ca.crt"}, "etcd_client": f"etcd-node-{name}"}
     return {**found, "node": name, "hostname": name, "is_unfinished": False, "now": time.time()}
 
 
 def plan(policy=POLICY, **changes):
-    return rules.plan({name: host(name, **changes.get(name, {})) for name in ("w1", "cp1", "cp2")}, policy)
+    cluster = Cluster({"kube_control_plane": ["cp1", "cp2"], "kube_node": ["w1"]}, "kubeadm")
+    made = rules.plan(cluster, {name: host(name, **changes.get(name, {})) for name in ("w1", "cp1", "cp2")}, policy)
+    return {**made.for_rollout(), "lines": made.summary, "warnings": made.warnings}
 
 
 @pytest.mark.parametrize(("days", "order"), [(61, []), (59, ["cp2"])])
@@ -48,6 +55,8 @@ def test_only_what_is_due_is_renewed_and_the_others_must_be_up(days, order):
 def test_force_renews_all_but_the_cas_and_what_the_kubelets_renew():
     found = plan(Policy(60, 730, force=True))
     assert found["order"] == ["cp1", "cp2"]
+    steps = [(step["argument"], step["hosts"]) for step in found["rollout"]]
+    assert steps == [("etcd", ["cp1", "cp2"]), ("node", ["cp1"]), ("node", ["cp2"])]
     assert {ca: len(pems) for ca, pems in found["sign"].items()} == {"kubernetes": 0, "etcd": 2}
 
 
@@ -63,6 +72,7 @@ def test_an_expired_control_plane_goes_first_and_waits_for_no_other():
         ("system:node:cp1", "system:nodes", CA, False),
         ("system:node:w1", "system:masters", CA, False),
         ("system:node:w1", "system:nodes", pki.issue("kubernetes"), False),
+        ("system:node:w1", "system:nodes", ETCD_CA, False),
     ],
 )
 def test_a_worker_gets_only_its_own_certificate_signed_again(name, group, ca, is_signed):
@@ -87,14 +97,31 @@ def test_an_external_ca_is_refused():
 def test_openssl_gives_an_expired_certificate_a_new_period_and_nothing_else_changes(tmp_path, newline, days):
     old = pki.issue("system:node:w1", CA, "system:nodes", days=-5)
     pem = old.cert_pem.decode()
-    renewed = {pem: sign_again(pem, str(CA.save(tmp_path, "ca")[1]), days)}
+    renewed = {pem: sign_again(pem, *map(str, CA.save(tmp_path, "ca")), days)}
     others = (old.key_pem + CA.cert_pem).decode().replace("\n", newline)
     text = renewal.swap(pem.replace("\n", newline) + others, renewed)
     assert text.endswith(others)
     new = x509.load_pem_x509_certificate(text.encode())
     new.verify_directly_issued_by(CA.cert)
     assert (new.subject, new.public_key()) == (old.cert.subject, old.cert.public_key())
-    assert (list(new.extensions), new.serial_number != old.cert.serial_number) == (list(old.cert.extensions), True)
+    kept = [item for item in new.extensions if "KeyIdentifier" not in type(item.value).__name__]  # openssl 3 adds those
+    assert (kept, new.serial_number != old.cert.serial_number) == (list(old.cert.extensions), True)
     assert new.not_valid_after_utc.timestamp() == pytest.approx(time.time() + days * 86400, abs=60)
     kubeconfig = renewal.swap(f"client-certificate-data: {base64.b64encode(old.cert_pem).decode()}{newline}", renewed)
     assert x509.load_pem_x509_certificate(base64.b64decode(kubeconfig.split()[1])) == new
+
+
+def test_any_extension_is_read_as_the_library_wrote_it():
+    rng = random.Random(5)
+    for _ in range(100):
+        arcs = [rng.getrandbits(rng.randint(1, 31)) for _ in range(rng.randint(1, 6))]
+        wanted = (
+            ".".join(map(str, [rng.randint(0, 2), rng.randint(30, 39), *arcs])),
+            rng.random() < 0.5,
+            rng.randbytes(200),
+        )
+        extension = x509.UnrecognizedExtension(x509.ObjectIdentifier(wanted[0]), wanted[2])
+        period = CA.cert.not_valid_before_utc, CA.cert.not_valid_after_utc
+        builder = x509.CertificateBuilder(CA.cert.subject, CA.cert.subject, CA.key.public_key(), 1, *period)
+        certificate = builder.add_extension(extension, wanted[1]).sign(CA.key, hashes.SHA256())
+        assert extensions(certificate.public_bytes(serialization.Encoding.DER)) == [wanted]

@@ -5,6 +5,8 @@ import json
 import pytest
 import yaml
 from ansible_collections.sprayguard.core.plugins.module_utils._host.errors import NodeError
+from ansible_collections.sprayguard.core.plugins.module_utils._host.host import Host
+from ansible_collections.sprayguard.core.plugins.module_utils._layout import NodeLayout
 from ansible_collections.sprayguard.core.plugins.module_utils._rollout.components import Components
 from ansible_collections.sprayguard.core.plugins.module_utils._rollout.pods import Pods, probe_seconds
 
@@ -41,9 +43,8 @@ def test_only_pods_that_were_ready_and_should_still_be_are_named(tmp_path):
         config = api.kubeconfig()
         config["users"][0]["user"] = {"client-certificate": str(cert), "client-key": str(key)}
         (tmp_path / "kubelet.conf").write_text(yaml.safe_dump(config))
-        plane, worker = (
-            Pods(Components("w1", str(TOOLS), str(tmp_path), server, ""), ["*/flaky-*"]) for server in (api.url, "")
-        )
+        host = Host(NodeLayout(node="w1", bin_dir=str(TOOLS), config_dir=str(tmp_path)))
+        plane, worker = (Pods(Components(host, server), ["*/flaky-*"]) for server in (api.url, ""))
         before = plane.ready(["https://127.0.0.1:1"]), worker.ready()
         assert probe_seconds(before[1].values()) == 40
         plane.require_ready(before[0])

@@ -158,7 +158,7 @@ def test_cleanup_after_a_run_that_failed_before_it_wrote_any_join_file(controlle
     (controller.folder / "callback_plugins").symlink_to(ROOT / "playbooks" / "callback_plugins")
     (tmp_path / "temp").mkdir()
     settings = {"first_kube_control_plane": "cp1", "tmp_audit_paths": [str(tmp_path / "temp")]}
-    hosts = nodes.inventory(controller, **settings)
+    hosts = nodes.inventory(controller, **settings, operator_lock_dir=str(tmp_path / "run"))
     command = shlex.split(controller.run(book, "-i", hosts).output.splitlines()[-1])
     (foreign,) = secret_names(api) - set(command[-1].removeprefix("scrub_token_ids=").split(","))
     assert len(secret_names(api)) == 3

@@ -33,10 +33,10 @@ def eventually(check, seconds=180):
             time.sleep(2)
 
 
-def command(*argv, env=None):
+def command(*argv, env=None, checkout=ROOT):
     done = subprocess.run(
         list(map(str, argv)),
-        cwd=ROOT,
+        cwd=checkout,
         env={**os.environ, **(env or {})},
         stdin=subprocess.DEVNULL,
         stdout=subprocess.PIPE,
@@ -140,15 +140,15 @@ class Cluster:
     def etcdctl(self, *args):
         return self.host(self.etcd[0]).run_expect([0], shlex.join(["/usr/local/bin/etcdctl.sh", *args]))
 
-    def playbook(self, name, *args, env=None):
+    def playbook(self, name, *args, env=None, checkout=ROOT):
         """Run one of our playbooks, keep its output under .cache/e2e, and return its code and output."""
-        run = command("ansible-playbook", f"playbooks/{name}.yml", *args, env=env)
+        run = command("ansible-playbook", f"playbooks/{name}.yml", *args, env=env, checkout=checkout)
         LOGS.mkdir(mode=0o700, parents=True, exist_ok=True)
         (LOGS / f"{time.strftime('%H%M%S')}-{name}.out").write_text(run.output)
         return run
 
-    def succeed(self, name, *args, env=None):
-        run = self.playbook(name, *args, env=env)
+    def succeed(self, name, *args, env=None, checkout=ROOT):
+        run = self.playbook(name, *args, env=env, checkout=checkout)
         assert run.code == 0, run.output[-6000:]
         return run
 

@@ -1,6 +1,7 @@
 """The day-two playbooks on a real cluster, with an operator's key and Secrets to lose."""
 
 import contextlib
+import copy
 import json
 import os
 import re
@@ -19,7 +20,7 @@ from tests.support.paths import ROOT
 
 class DayTwo:
     def __init__(self, cluster, folder):
-        self.cluster, self.folder, self.stored = cluster, folder, {}
+        self.cluster, self.folder, self.stored, self.checkout = cluster, folder, {}, ROOT
         self.identity = pyrage.x25519.Identity.generate()
         (folder / "key.txt").write_text(f"{self.identity}\n")
         settings = {
@@ -31,6 +32,11 @@ class DayTwo:
         (folder / "backup.yml").write_text(json.dumps({"k8s_cluster": {"vars": settings}}))
         self.settings = ("-i", str(cluster.folder), "-i", str(folder / "backup.yml"))
 
+    def from_checkout(self, folder):
+        other = copy.copy(self)
+        other.checkout = folder
+        return other
+
     def seed(self, count):
         client = BusyClient(self.cluster, self.stored)
         for number in range(count):
@@ -38,11 +44,11 @@ class DayTwo:
         assert client.writes == count
 
     def run(self, name, *args):
-        return self.cluster.playbook(name, *self.settings, *args)
+        return self.cluster.playbook(name, *self.settings, *args, checkout=self.checkout)
 
     def succeed(self, name, *args):
         started = time.monotonic()
-        run = self.cluster.succeed(name, *self.settings, *args)
+        run = self.cluster.succeed(name, *self.settings, *args, checkout=self.checkout)
         print(f"{name}.yml took {time.monotonic() - started:.0f} s.")
         return run
 
@@ -59,7 +65,7 @@ class DayTwo:
         with log.open("w") as file:
             process = subprocess.Popen(
                 ["ansible-playbook", f"playbooks/{name}.yml", *self.settings, *args],
-                cwd=ROOT,
+                cwd=self.checkout,
                 # With skipped hosts shown, a task's name is printed when it begins.
                 env={
                     **os.environ,
@@ -114,7 +120,7 @@ class DayTwo:
 
     def assert_nothing_left(self):
         look = (
-            "ls -d /var/tmp/sprayguard* /var/lib/etcd/sprayguard* /etc/kubernetes/sprayguard/r*.json 2>/dev/null; true"
+            "ls -d /var/tmp/sprayguard* /var/lib/etcd*/sprayguard* /etc/kubernetes/sprayguard/r*.json 2>/dev/null; true"
         )
         for name in self.cluster.hosts:
             assert self.cluster.host(name).check_output("sh -c %s", look) == "", name

@@ -21,7 +21,7 @@ def healthy():
     }
     hosts = {}
     for name in (*PLANES, "w"):
-        wanted = {"etcd_deployment": "host", "network_plugin": "calico", "dns_mode": "coredns", "encrypt": True}
+        wanted = {"etcd_in_pods": False, "network_plugin": "calico", "dns_mode": "coredns", "encrypt": True}
         wanted |= {"deploy_coredns": True, "dns": {"name": "k", "server": "s", "expected": "10.0.0.1"}}
         wanted |= {"required_certificates": ["ca"]}
         seen = {"joined": True, "flags": {"kubelet": {}}, "dns": {"value": ["10.0.0.1"]}, "etcd": {}}

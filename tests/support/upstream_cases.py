@@ -97,6 +97,7 @@ class PaperCluster:
             "hardening_nodes_root": f"{node}/root",
             "kube_config_dir": f"{node}/kubernetes",
             "etcd_data_dir": f"{node}/etcd",
+            "etcd_events_data_dir": f"{node}/etcd-events",
             "etcd_cert_dir": f"{node}/etcd-ssl",
             "operator_lock_dir": f"{node}/run",
             "backup_spool_dir": str(controller.tmp),
@@ -116,18 +117,20 @@ class PaperCluster:
             is_read_only = system in ("flatcar", "fedora-coreos")
             self.controller.write(f"nodes/{name}/root/usr/options", "ro,relatime" if is_read_only else "rw,relatime")
             (self.nodes / name / "etcd").mkdir()
+            (self.nodes / name / "etcd-events/member").mkdir(parents=True)
             if "etcd" in groups:
                 self.controller.write(f"nodes/{name}/etcd-ssl/ca.pem", ca.cert_pem.decode())
                 self.controller.write(f"nodes/{name}/root/etc/etcd.env", f"ETCD_NAME={name}\n")
             if "kube_control_plane" in groups:
                 ca.save(folder / "ssl", "ca")
+                self.controller.write(folder / "manifests/etcd.yaml", f"    - --name={name}\n")
                 pki.issue("kube-apiserver", ca).save(folder / "ssl", "apiserver")
                 self.controller.write(folder / "ssl/secrets_encryption.yaml", encryption_file(provider(token)))
                 self.controller.write(folder / "manifests/kube-apiserver.yaml", MANIFEST.format(folder, version))
 
     def plan(self, *jobs, args=()):
         """Run preflight and these jobs under --check."""
-        plays = [PREFLIGHT, *(play for job in jobs for play in JOBS[job][0])]
+        plays = [PREFLIGHT, *(JOBS[job][0] for job in jobs)]
         imports = [{"import_playbook": str(ROOT / f"playbooks/{name}.yml"), "vars": values} for name, values in plays]
         env = {
             "ANSIBLE_CALLBACK_PLUGINS": str(ROOT / "tests/support/callback_plugins"),
@@ -154,22 +157,13 @@ def newest_kubernetes():
 
 
 # Each job's planning, as its playbook has it after the shared guards, and what its plan or report begins with
-PREFLIGHT = ("preflight", {"sprayguard_job": "harden", "_operator_lock_job": "harden"})
+PREFLIGHT = ("plays/begin", {"sprayguard_job": "harden"})
 JOBS = {
-    "harden": ([("plays/harden_plan", {})], "Show the plan"),
-    "verify": ([("plays/verify", {"verify_wait": 0})], "Verify: failed"),
-    "compliance": ([("plays/compliance", {})], "none runs"),
-    "backup": ([("plays/backup", {})], "Wrote and read back"),
-    "renew_certificates": (
-        [("plays/job_guard", {"_operator_lock_job": "renew_certificates"}), ("plays/renewal", {})],
-        "apiserver.crt",
-    ),
-    "restore": (
-        [("plays/job_guard", {"_operator_lock_job": "restore"}), ("plays/restore_plan", {})],
-        "The restore will",
-    ),
-    "rotate_encryption_key": (
-        [("plays/job_guard", {"_operator_lock_job": "rotate_encryption_key"}), ("plays/rotation", {})],
-        "Rotating from",
-    ),
+    "harden": (("plays/harden_plan", {}), "nodes have something to restart"),
+    "verify": (("plays/verify", {"verify_wait": 0}), "Verify: failed"),
+    "compliance": (("plays/compliance", {}), "none runs"),
+    "backup": (("plays/backup", {}), "Wrote and read back"),
+    "renew_certificates": (("plays/renewal", {}), "apiserver.crt"),
+    "restore": (("plays/restore_plan", {}), "The restore will"),
+    "rotate_encryption_key": (("plays/rotation", {}), "Rotating from"),
 }

@@ -3,11 +3,11 @@
 import random
 
 import pytest
-from ansible_collections.sprayguard.core.plugins.plugin_utils._cluster.visits import make_plan
 from ansible_collections.sprayguard.core.plugins.plugin_utils._verify import report
 from ansible_collections.sprayguard.core.plugins.plugin_utils._verify.certificates import DAY
 from ansible_collections.sprayguard.core.plugins.plugin_utils._verify.flags import ANY_VALUE, differences
 from ansible_collections.sprayguard.core.plugins.plugin_utils._verify.model import CLUSTER, Cluster, Host, Row, Status
+from ansible_collections.sprayguard.core.plugins.plugin_utils._verify.plan import make_plan
 
 from tests.support.observations import PLANES, READY, healthy
 
@@ -77,7 +77,7 @@ CASES = [
     ({"abc:seen.api.pods.value.kube-scheduler-b": GONE}, ["pods b failed"]),
     ({"abc:seen.api.pods.value.kube-scheduler-b": NO_CNI}, ["pods b failed"]),
     ({"b:seen.flags.kube-scheduler": GONE}, ["pods b failed", "flags b unknown"]),
-    ({"b:wanted.etcd_deployment": "kubeadm"}, ["pods b failed"]),
+    ({"b:wanted.etcd_in_pods": True}, ["pods b failed"]),
     ({"abc:seen.api.workloads.value.coredns": [0, 0]}, [f"dns {CLUSTER} failed"]),
     ({"abc:seen.api.workloads.value.coredns": [1, 2]}, [f"dns {CLUSTER} warning"]),
     ({"abc:wanted.dns_mode": "coredns_dual"}, [f"dns {CLUSTER} failed"]),

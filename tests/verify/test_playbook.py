@@ -16,7 +16,7 @@ from ansible_collections.sprayguard.core.plugins.module_utils._verify import ask
 from ansible_collections.sprayguard.core.plugins.plugin_utils._verify.etcd import etcd as judge_etcd
 from ansible_collections.sprayguard.core.plugins.plugin_utils._verify.model import Cluster, Host
 
-from tests.support import pki
+from tests.support import pki, released
 from tests.support.apiserver import ApiServer
 from tests.support.controller import LOCAL
 from tests.support.etcd_cluster import EtcdCluster
@@ -89,7 +89,7 @@ class Verify:
         folders = ("kube_config_dir", "kube_cert_dir", "etcd_cert_dir", "etcd_data_dir")
         self.shared = {**LOCAL, **dict.fromkeys(folders, empty), "bin_dir": str(TOOLS), "verify_wait": 0}
         self.shared |= {"verify_timeout": 40, "verify_skip": ["pods", "flags"], "kube_encrypt_secret_data": True}
-        self.internal = {"_layout_etcd_url": "{{ url }}", "_verify_kubelet_pki": empty}
+        self.internal = {"_layout_etcd": {"endpoint": "{{ url | default('') }}"}, "_layout_root": empty}
         cp1 = {**server.variables, "kube_config_dir": str(server.node_dir), "kube_override_hostname": "First"}
         self.groups = {"kube_control_plane": {"cp1": cp1}, "kube_node": {}, "etcd": {"e1": member.variables("e1")}}
 
@@ -117,6 +117,7 @@ def verify(controller, server, member):
 def test_a_healthy_cluster_passes_with_one_table_and_no_secret(verify, server):
     run = verify.run("-vvv")
     assert (run.code, verify.report["result"]) == (0, "passed"), verify.report
+    released.assert_has_fields("verify", verify.report)
     passed = verify.rows("ok")
     assert passed["readyz", "cp1"] == server.url
     assert passed["nodes", "cp1"] == "Ready as first"

@@ -11,15 +11,18 @@ import pytest
 from tests.support.busy_client import BusyClient
 from tests.support.secrets import leaked
 
+EVENT = {"apiVersion": "v1", "kind": "Event", "metadata": {"name": "noted"}, "involvedObject": {"namespace": "default"}}
+
 
 @pytest.fixture(scope="module")
-def backup(jobs):
+def backup(cluster, jobs):
     jobs.seed(50)
+    cluster.kubectl("create", "--filename=-", stdin=json.dumps(EVENT))
     return jobs.backup()
 
 
 @pytest.fixture(scope="module")
-def before(cluster, backup, host_etcd):
+def before(cluster, backup):
     return {"restore": backup, "values": cluster.secret_values(), "key": cluster.encryption_key("cp1")}
 
 
@@ -27,6 +30,7 @@ def test_a_backup_opens_and_holds_every_core_host(cluster, jobs, backup):
     content = pyrage.decrypt(Path(backup[1].partition("=")[2]).read_bytes(), [jobs.identity])
     with tarfile.open(fileobj=io.BytesIO(content)) as archive:
         manifest = json.load(archive.extractfile("manifest.json"))
+    assert ("events" in manifest) == bool(cluster.settings.get("etcd_events_cluster_enabled"))
     assert (set(manifest["hosts"]), manifest["problems"]) == ({*cluster.control_planes, *cluster.etcd}, [])
 
 
@@ -72,7 +76,9 @@ def test_a_forced_renewal_changes_every_served_certificate(cluster, jobs, before
 def test_a_backup_from_before_the_rotation_is_restored(cluster, jobs, before):
     revision = int(cluster.get("secrets")["items"][-1]["metadata"]["resourceVersion"])
     cluster.kubectl("delete", "secret", next(iter(before["values"])))
+    cluster.kubectl("delete", "event", "noted")
     jobs.succeed("restore", *before["restore"])
+    assert cluster.get("event", "noted")["metadata"]["name"] == "noted"
     jobs.assert_all_stored(exactly=before["values"])
     is_stored = (cluster.credentials / "kube_encrypt_token.creds").read_text().strip() == before["key"]
     assert is_stored

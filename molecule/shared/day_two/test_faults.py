@@ -15,7 +15,7 @@ ROTATE = "rotate_encryption_key"
 
 
 def restarting_second(stage):
-    return rf"TASK .*Restart each API server .*stage {stage} of 5.*\n(ok|changed): .*item=cp1"
+    return rf"TASK .*Restart each API server .*stage {stage} of 5.*\n(ok|changed): \[cp1\]"
 
 
 def wait_for_journal(cluster, name):
@@ -61,7 +61,7 @@ def test_a_rotation_outlives_a_kill_in_every_stage(cluster, jobs):
             cluster.machine("stop", "cp2")
             assert run.wait(timeout=300) != 0
             cluster.machine("start", "cp2")
-        with jobs.running(ROTATE, until="TASK .*Restart each API server .*stage 4 of 5.*\n.*\nchanged: .*item=cp2"):
+        with jobs.running(ROTATE, until=r"TASK .*Restart each API server .*stage 4 of 5.*\nchanged: \[cp2\]"):
             wait_for_journal(cluster, "cp3")
         with jobs.running(ROTATE, until=restarting_second(5)):
             wait_for_journal(cluster, "cp2")
@@ -95,7 +95,7 @@ def test_an_expired_cluster_is_renewed_after_a_kill(cluster, jobs):
             cluster.machine(action, name)
     with pytest.raises(AssertionError):
         cluster.get("nodes")
-    with jobs.running("renew_certificates", until=r"one node at a time.*\nchanged: .*item=cp1"):
+    with jobs.running("renew_certificates", until=r"TASK .*Renew, restart and check.*\nchanged: \[cp1\]"):
         time.sleep(6)
     jobs.succeed("renew_certificates")
     jobs.assert_all_stored()

@@ -1,4 +1,4 @@
-"""A host's part of a backup: which files it has, and putting them back."""
+"""A host's part of a backup: its names there, packing it, and putting it back."""
 
 from __future__ import annotations
 
@@ -11,7 +11,10 @@ import shutil
 import tarfile
 from typing import Iterator, Sequence
 
+from ansible_collections.sprayguard.core.plugins.module_utils._etcd.member import EVENTS, MAIN
 from ansible_collections.sprayguard.core.plugins.module_utils._host.files import write_file
+
+SNAPSHOTS = {MAIN: "etcd/snapshot.db", EVENTS: "etcd/events.db"}
 
 
 def prefix(host: str) -> str:

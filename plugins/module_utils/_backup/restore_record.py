@@ -6,15 +6,13 @@ import json
 import os
 
 from ansible_collections.sprayguard.core.plugins.module_utils._host.files import write_file
+from ansible_collections.sprayguard.core.plugins.module_utils._layout import NodeLayout
 
-VERSION = 1
+NAME, VERSION = "restore", 1
 STOPPED, STARTED = "stopped", "started"
 
 
-def path(config_dir: str) -> str:
-    return os.path.join(config_dir, "sprayguard", "restore.json")
-
-
-def write(config_dir: str, backup: str, attempt: str, stage: str) -> None:
-    os.makedirs(config_dir, mode=0o755, exist_ok=True)
-    write_file(path(config_dir), json.dumps({"version": VERSION, "backup": backup, "attempt": attempt, "stage": stage}))
+def write(layout: NodeLayout, backup: str, attempt: str, stage: str) -> None:
+    os.makedirs(layout.config_dir, mode=0o755, exist_ok=True)
+    record = {"version": VERSION, "backup": backup, "attempt": attempt, "stage": stage}
+    write_file(layout.record(NAME), json.dumps(record))

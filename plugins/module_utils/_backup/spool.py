@@ -8,6 +8,7 @@ from __future__ import annotations
 import contextlib
 import os
 import tarfile
+from dataclasses import dataclass, field
 from typing import IO, Any, Iterator
 
 from ansible_collections.sprayguard.core.plugins.module_utils._host.errors import NodeError
@@ -35,20 +36,22 @@ def _create(path: str) -> IO[bytes]:
     return file
 
 
-@contextlib.contextmanager
-def writing(path: str, secret: str) -> Iterator[tarfile.TarFile]:
-    with contextlib.ExitStack() as stack:
-        file = stack.enter_context(_create(path))
-        process = stack.enter_context(_openssl(secret, stdout=file))
-        yield stack.enter_context(tarfile.open(fileobj=process.stdin, mode="w|", bufsize=BLOCK))
+@dataclass(frozen=True)
+class Spool:
+    path: str
+    secret: str = field(repr=False)
 
+    @contextlib.contextmanager
+    def writing(self) -> Iterator[tarfile.TarFile]:
+        with _create(self.path) as file, _openssl(self.secret, stdout=file) as process:  # noqa: SIM117
+            with tarfile.open(fileobj=process.stdin, mode="w|", bufsize=BLOCK) as tar:
+                yield tar
 
-@contextlib.contextmanager
-def reading(path: str, secret: str) -> Iterator[tarfile.TarFile]:
-    with contextlib.ExitStack() as stack:
-        file = stack.enter_context(open(path, "rb"))
-        process = stack.enter_context(_openssl(secret, "-d", stdin=file))
-        yield stack.enter_context(tarfile.open(fileobj=process.stdout, mode="r|"))
+    @contextlib.contextmanager
+    def reading(self) -> Iterator[tarfile.TarFile]:
+        with open(self.path, "rb") as file, _openssl(self.secret, "-d", stdin=file) as process:  # noqa: SIM117
+            with tarfile.open(fileobj=process.stdout, mode="r|") as tar:
+                yield tar
 
 
 def copy(source: tarfile.TarFile, member: tarfile.TarInfo, target: tarfile.TarFile) -> None:

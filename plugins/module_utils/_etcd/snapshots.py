@@ -5,12 +5,10 @@ from __future__ import annotations
 import hashlib
 import json
 import os
-import re
 from typing import IO, Any, Mapping
 
 from ansible_collections.sprayguard.core.plugins.module_utils._etcd.etcdctl import Etcdctl, EtcdError, run
 
-MEMBER = "etcd/snapshot.db"  # its name in a backup
 SECONDS = 3600
 
 
@@ -55,7 +53,3 @@ def restore(bin_dir: str, path: str, data_dir: str, flags: Mapping[str, str], bu
     command += [path, f"--data-dir={data_dir}", *(f"--{name}={value}" for name, value in flags.items())]
     run(command + ([f"--bump-revision={bump}", "--mark-compacted"] if can_bump else []), SECONDS)
     return can_bump
-
-
-def settings(env_file: str) -> dict[str, str]:
-    return dict(re.findall(r"""^\s*(ETCD_\w+)=["']?(.*?)["']?\s*$""", env_file, re.MULTILINE))

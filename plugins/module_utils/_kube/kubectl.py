@@ -35,6 +35,7 @@ from ansible_collections.sprayguard.core.plugins.module_utils._kube.errors impor
     KubectlError,
     classify,
 )
+from ansible_collections.sprayguard.core.plugins.module_utils._layout import NodeLayout
 
 __all__ = ["Cause", "Kubectl", "KubectlError", "find_kubectl"]
 
@@ -81,6 +82,11 @@ class Kubectl:
         self.flags = [f"--{name}={value}" for name, value in (("server", server), ("context", context)) if value]
         self.flags += flags
         self.proxied = proxied
+
+    @classmethod
+    def of_node(cls, layout: NodeLayout, server: str, timeout: float = 10, user: str = "admin") -> Kubectl:
+        """A control plane's own, for one try at one API server."""
+        return cls(layout.program("kubectl"), layout.kubeconfig(user), server=server, timeout=timeout, attempts=1)
 
     @property
     def remaining(self) -> float:

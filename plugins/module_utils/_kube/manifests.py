@@ -13,8 +13,7 @@ from ansible_collections.sprayguard.core.plugins.module_utils._host.files import
 from ansible_collections.sprayguard.core.plugins.module_utils._host.programs import call
 from ansible_collections.sprayguard.core.plugins.module_utils._kube.api_server import own_address
 from ansible_collections.sprayguard.core.plugins.module_utils._kube.processes import parse_flags
-
-COMPONENTS = ("kube-apiserver", "kube-controller-manager", "kube-scheduler")
+from ansible_collections.sprayguard.core.plugins.module_utils._layout import CONTROL_PLANE
 
 
 def generate(kubeadm: str, config: str, scratch: str) -> dict[str, str]:
@@ -24,7 +23,7 @@ def generate(kubeadm: str, config: str, scratch: str) -> dict[str, str]:
         write_file(path, config)
         command = [kubeadm, "init", "phase", "control-plane", "all", "--dry-run", f"--config={path}"]
         ended = call(command, 120, env={**os.environ, "KUBEADM_INIT_DRYRUN_DIR": folder})
-        found = {name: glob.glob(f"{glob.escape(folder)}/**/{name}.yaml", recursive=True) for name in COMPONENTS}
+        found = {name: glob.glob(f"{glob.escape(folder)}/**/{name}.yaml", recursive=True) for name in CONTROL_PLANE}
         if ended.status or not all(found.values()):
             raise NodeError(f"kubeadm refuses the inventory's settings. Correct them: {ended.errors.strip()[-1500:]}")
         return {name: read(paths[0]) or "" for name, paths in found.items()}
@@ -39,7 +38,7 @@ def mounting(manifest_dir: str, paths: Collection[str]) -> set[str]:
         named = re.search(r"""^metadata:\s*\n(?:\s.*\n)*?  name: *["']?([\w.-]+)""", manifest, re.MULTILINE)
         if set(map(os.path.realpath, mounted)).intersection(map(os.path.realpath, paths)):
             names.add(named.group(1) if named else os.path.basename(path).partition(".")[0])
-    return names.difference(COMPONENTS)
+    return names.difference(CONTROL_PLANE)
 
 
 def image(manifest: str) -> str:

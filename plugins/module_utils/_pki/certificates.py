@@ -11,12 +11,12 @@ from datetime import datetime, timezone
 from pathlib import Path
 from typing import Any, Sequence
 
-from ansible_collections.sprayguard.core.plugins.module_utils._pki.der import elements
+from ansible_collections.sprayguard.core.plugins.module_utils._pki.der import elements, identifier
 
 _PEM = re.compile(rb"-----BEGIN CERTIFICATE-----(.*?)-----END CERTIFICATE-----", re.DOTALL)
 _BLOCK = re.compile(rb"-----BEGIN CERTIFICATE-----[A-Za-z0-9+/=\s]+-----END CERTIFICATE-----")
 _INLINE = re.compile(rb"""client-certificate-data["']?:\s*["']?([A-Za-z0-9+/=]+)""")
-_EXPLICIT_VERSION, _UTC_TIME = 0xA0, 0x17
+_EXPLICIT_VERSION, _EXTENSIONS, _UTC_TIME = 0xA0, 0xA3, 0x17
 
 
 def certificates(pem: bytes) -> list[bytes]:
@@ -30,12 +30,23 @@ def certificates(pem: bytes) -> list[bytes]:
 def validity(der: bytes) -> tuple[datetime, datetime]:
     """Return the first and the last valid moment. Raises ValueError for anything but a certificate."""
     try:
-        fields = elements(elements(elements(der)[0][1])[0][1])
+        fields = _fields(der)
         _serial, _algorithm, _issuer, period = fields[1:5] if fields[0][0] == _EXPLICIT_VERSION else fields[:4]
         start, end = (_time(tag, value.decode()) for tag, value in elements(period[1]))
     except IndexError:
         raise ValueError("not a certificate") from None
     return start, end
+
+
+def extensions(der: bytes) -> list[tuple[str, bool, bytes]]:
+    """Each one's identifier, whether it is critical, and its value."""
+    listed = [elements(body)[0][1] for tag, body in _fields(der) if tag == _EXTENSIONS]
+    entries = [elements(body) for __, body in elements(b"".join(listed))]
+    return [(identifier(parts[0][1]), len(parts) == 3, parts[-1][1]) for parts in entries]
+
+
+def _fields(der: bytes) -> list[tuple[int, bytes]]:
+    return elements(elements(elements(der)[0][1])[0][1])
 
 
 def _time(tag: int, text: str) -> datetime:

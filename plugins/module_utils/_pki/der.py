@@ -1,4 +1,4 @@
-"""DER, as far as nodes must read and write it. They have only the standard library."""
+"""DER, as far as nodes must read it. They have only the standard library."""
 
 from __future__ import annotations
 
@@ -22,10 +22,11 @@ def elements(data: bytes, most: int | None = None) -> list[tuple[int, bytes]]:
     return parts
 
 
-def join(*parts: tuple[int, bytes]) -> bytes:
-    """The reverse of `elements`."""
-    data = b""
-    for tag, content in parts:
-        length = len(content).to_bytes((len(content).bit_length() + 7) // 8 or 1, "big")
-        data += bytes([tag] if len(content) < 0x80 else [tag, 0x80 | len(length)]) + length + content
-    return data
+def identifier(content: bytes) -> str:
+    """An object identifier, with dots."""
+    numbers = [0]
+    for byte in content:
+        numbers[-1] = numbers[-1] << 7 | byte & 0x7F
+        numbers += [] if byte & 0x80 else [0]
+    root = min(numbers[0] // 40, 2)
+    return ".".join(map(str, [root, numbers[0] - 40 * root, *numbers[1:-1]]))

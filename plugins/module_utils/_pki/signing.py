@@ -1,45 +1,23 @@
-"""A certificate with a new period and serial number, and all else as it was. The CA's key stays on its host.
-
-`openssl x509 -CA` takes only requests and self-signed certificates, so openssl is given just the bytes to sign.
-"""
+"""A certificate with a new period and serial number, and all else as it was. The CA's key stays on its host."""
 
 from __future__ import annotations
 
 import secrets
-import ssl
-import subprocess
-from datetime import datetime, timedelta, timezone
+import tempfile
+from pathlib import Path
 
-from ansible_collections.sprayguard.core.plugins.module_utils._host.errors import NodeError
-from ansible_collections.sprayguard.core.plugins.module_utils._pki.certificates import certificates
-from ansible_collections.sprayguard.core.plugins.module_utils._pki.der import elements, join
-
-_INTEGER, _BITS, _UTC_TIME, _GENERAL_TIME, _SEQUENCE = 0x02, 0x03, 0x17, 0x18, 0x30
-# By the identifier of each RSA and ECDSA signature algorithm
-_DIGESTS = {
-    **{f"2a864886f70d0101{code}": name for code, name in (("0b", "sha256"), ("0c", "sha384"), ("0d", "sha512"))},
-    **{f"2a8648ce3d0403{code}": name for code, name in (("02", "sha256"), ("03", "sha384"), ("04", "sha512"))},
-}
+from ansible_collections.sprayguard.core.plugins.module_utils._host.programs import run
+from ansible_collections.sprayguard.core.plugins.module_utils._pki.certificates import certificates, extensions
 
 
-def _time(moment: datetime) -> tuple[int, bytes]:
-    text = f"{moment:%Y%m%d%H%M%SZ}".encode()
-    return (_UTC_TIME, text[2:]) if moment.year < 2050 else (_GENERAL_TIME, text)
-
-
-def sign_again(pem: str, ca_key: str, days: int) -> str:
-    """`ca_key` must be the key that signed `pem`."""
-    body, algorithm, __ = elements(elements(certificates(pem.encode())[0])[0][1])
-    digest = _DIGESTS.get(elements(algorithm[1])[0][1].hex())
-    if not digest:
-        raise NodeError("A certificate is signed with neither RSA nor ECDSA over SHA-2. Have your CA renew it")
-    fields, now = elements(body[1]), datetime.now(timezone.utc)
-    serial = next(index for index, (tag, __) in enumerate(fields) if tag == _INTEGER)
-    fields[serial] = _INTEGER, b"\x01" + secrets.token_bytes(15)
-    fields[serial + 3] = _SEQUENCE, join(_time(now - timedelta(minutes=5)), _time(now + timedelta(days=days)))
-    body = _SEQUENCE, join(*fields)
-    command = ["openssl", "dgst", f"-{digest}", "-sign", ca_key]
-    done = subprocess.run(command, input=join(body), capture_output=True, timeout=60, check=False)
-    if done.returncode:
-        raise NodeError(f"openssl cannot sign with {ca_key}: {done.stderr.decode(errors='replace').strip()[-300:]}")
-    return ssl.DER_cert_to_PEM_cert(join((_SEQUENCE, join(body, algorithm, (_BITS, b"\0" + done.stdout)))))
+def sign_again(pem: str, ca: str, ca_key: str, days: int) -> str:
+    """openssl signs only requests, so it gets one with the same subject, and is told the key and the extensions."""
+    request = run("openssl", "x509", "-x509toreq", "-signkey", ca_key, stdin=pem)
+    listed = extensions(certificates(pem.encode())[0])  # openssl before 3.0 cannot copy them
+    with tempfile.TemporaryDirectory() as folder:
+        key, settings = Path(folder, "public.pem"), Path(folder, "extensions")
+        key.write_text(run("openssl", "x509", "-pubkey", "-noout", stdin=pem))
+        settings.write_text("".join(f"{oid}={'critical,' * flag}DER:{value.hex()}\n" for oid, flag, value in listed))
+        content = "-force_pubkey", str(key), "-extfile", str(settings), "-days", str(days)
+        signer = "-CA", ca, "-CAkey", ca_key, "-sha256", "-set_serial", f"0x01{secrets.token_hex(15)}"
+        return run("openssl", "x509", "-req", *content, *signer, stdin=request)

@@ -11,7 +11,7 @@ from typing import Mapping, Sequence
 
 from ansible_collections.sprayguard.core.plugins.module_utils._host.errors import NodeError
 from ansible_collections.sprayguard.core.plugins.module_utils._host.files import read
-from ansible_collections.sprayguard.core.plugins.module_utils._host.programs import run
+from ansible_collections.sprayguard.core.plugins.module_utils._host.host import Host
 from ansible_collections.sprayguard.core.plugins.module_utils._pki.certificates import certificates
 
 _BLOCK = re.compile(r"-----BEGIN CERTIFICATE-----[A-Za-z0-9+/=\s]+-----END CERTIFICATE-----")
@@ -38,8 +38,9 @@ def follow(copy: str, old: str, new: str) -> str:
     return _INLINE.sub(lambda found: f"{found[1]}{pairs.get(found[3], found[3])}", copy)
 
 
-def by_kubeadm(names: Sequence[str], bin_dir: str, config_dir: str, cert_dir: str, scratch: str) -> dict[str, str]:
+def by_kubeadm(names: Sequence[str], host: Host, scratch: str) -> dict[str, str]:
     """Each renewed file's content by its path. kubeadm works on copies, so that the change can be undone."""
+    config_dir, cert_dir = host.layout.config_dir, host.layout.cert_dir
     with tempfile.TemporaryDirectory(dir=scratch) as root:
         kubeconfigs = f"{root}/etc/kubernetes"  # kubeadm has no flag for this folder
         shutil.copytree(cert_dir, root + cert_dir, ignore_dangling_symlinks=True)
@@ -49,7 +50,7 @@ def by_kubeadm(names: Sequence[str], bin_dir: str, config_dir: str, cert_dir: st
             shutil.copy(os.path.join(config_dir, name), kubeconfigs)
         for name in names:
             config = "--config=/etc/kubernetes/kubeadm-config.yaml"
-            run(os.path.join(bin_dir, "kubeadm"), "certs", "renew", name, f"--rootfs={root}", config)
+            host.run("kubeadm", "certs", "renew", name, f"--rootfs={root}", config)
             if name.endswith(".conf"):
                 made = {os.path.join(config_dir, name): f"{kubeconfigs}/{name}"}
             else:

@@ -4,61 +4,54 @@ from __future__ import annotations
 
 import http.client
 import json
-import os
 import re
 from dataclasses import dataclass
 from typing import Any, Collection
 
 from ansible_collections.sprayguard.core.plugins.module_utils._host.errors import NodeError
 from ansible_collections.sprayguard.core.plugins.module_utils._host.files import read
+from ansible_collections.sprayguard.core.plugins.module_utils._host.host import Host
 from ansible_collections.sprayguard.core.plugins.module_utils._host.programs import run
+from ansible_collections.sprayguard.core.plugins.module_utils._kube import manifests
 from ansible_collections.sprayguard.core.plugins.module_utils._kube.kubectl import Kubectl
-from ansible_collections.sprayguard.core.plugins.module_utils._kube.manifests import COMPONENTS
+from ansible_collections.sprayguard.core.plugins.module_utils._layout import CONTROL_PLANE, KUBELET, NodeLayout
 
-KUBELET = "kubelet"
 STEADY_SECONDS = 3
-GRACE_SECONDS = 3  # for requests under way; an API server would wait a minute for its watches
 
 
 @dataclass
 class Components:
-    node: str
-    bin_dir: str
-    config_dir: str
+    host: Host
     server: str  # this node's own API server; a worker has none
-    kubelet_health: str  # address:port
     # Whether a pod counts only once its probes pass. That takes 20 s more, and matters only if a flag has changed.
-    probes: bool = True
+    probes: bool = False
 
-    def kubectl(self, server: str, timeout: int = 10) -> Kubectl:
-        binary, kubeconfig = os.path.join(self.bin_dir, "kubectl"), os.path.join(self.config_dir, "admin.conf")
-        return Kubectl(binary, kubeconfig, server=server, timeout=timeout, attempts=1)
+    @classmethod
+    def of(cls, layout: NodeLayout, server: str = "", probes: bool = False) -> Components:
+        manifest = read(layout.manifest()) or ""
+        return cls(Host(layout), server or (manifest and manifests.server(manifest)), probes)
 
-    def crictl(self, *args: str) -> str:
-        return run(os.path.join(self.bin_dir, "crictl"), "--timeout=60s", *args)
+    @property
+    def layout(self) -> NodeLayout:
+        return self.host.layout
+
+    @property
+    def node(self) -> str:
+        return self.layout.node_name
 
     def containers(self, name: str, *args: str) -> list[dict[str, Any]]:
-        """This node's containers of a static pod, the newest first."""
-        listed = self.crictl("ps", f"--label=io.kubernetes.pod.name={name}-{self.node}", "--output=json", *args)
-        found = json.loads(listed)["containers"]
-        return [item for item in found if item["metadata"]["name"] == name or name not in COMPONENTS]
+        """Without the sidecars of the control plane's pods."""
+        found = self.host.containers(name, *args)
+        return [item for item in found if item["metadata"]["name"] == name or name not in CONTROL_PLANE]
 
     def restart(self, name: str) -> None:
         if name == KUBELET:
-            run("systemctl", "daemon-reload")
-            run("systemctl", "restart", KUBELET)
-            return
-        self.stop(name)
-
-    def stop(self, name: str) -> None:
-        for container in self.containers(name):
-            self.crictl("stop", f"--timeout={GRACE_SECONDS}", container["id"])
-        # Without its old sandbox, the kubelet starts it again with no back-off.
-        for pod in self.crictl("pods", f"--label=io.kubernetes.pod.name={name}-{self.node}", "--quiet").split():
-            self.crictl("rmp", "--force", pod)
+            self.host.restart_unit(name)
+        else:
+            self.host.stop_pod(name)
 
     def require_ready(self, server: str) -> None:
-        if self.kubectl(server).raw("/readyz").strip() != "ok":
+        if Kubectl.of_node(self.layout, server).raw("/readyz").strip() != "ok":
             raise NodeError(f"{server}/readyz does not say ok")
 
     def require_up(self, names: Collection[str], since: float) -> None:
@@ -73,30 +66,30 @@ class Components:
         running = [item["id"] for item in self.containers(name) if int(item["createdAt"]) / 1e9 >= since]
         if not running:
             raise NodeError(f"no new {name} is running")
-        if name not in COMPONENTS:
+        if name not in CONTROL_PLANE:
             return
         self.require_ready(self.server)
         if not self.probes:
             return
-        pod = self.kubectl(self.server).get(f"/api/v1/namespaces/kube-system/pods/{name}-{self.node}")
+        pod = Kubectl.of_node(self.layout, self.server).get(f"/api/v1/namespaces/kube-system/pods/{name}-{self.node}")
         statuses = pod["status"].get("containerStatuses", [])
         if not any(status["ready"] and status.get("containerID", "").endswith(running[0]) for status in statuses):
             raise NodeError(f"{name} is running, but not ready")
 
     def _require_kubelet(self) -> None:
-        connection = http.client.HTTPConnection(self.kubelet_health, timeout=5)
+        connection = http.client.HTTPConnection(self.layout.kubelet_health, timeout=5)
         try:
             connection.request("GET", "/healthz")
             if connection.getresponse().status != http.client.OK:
                 raise NodeError("the kubelet says that it is not healthy")
         except (OSError, http.client.HTTPException) as error:
-            raise NodeError(f"the kubelet does not answer at {self.kubelet_health}: {error}") from None
+            raise NodeError(f"the kubelet does not answer at {self.layout.kubelet_health}: {error}") from None
         finally:
             connection.close()
         # A kubelet that its address filter cuts off still calls itself healthy, and a worker has no kubectl.
-        found = re.search(r"server: \S+:(\d+)", read(os.path.join(self.config_dir, "kubelet.conf")) or "")
+        found = re.search(r"server: \S+:(\d+)", read(self.layout.kubeconfig(KUBELET)) or "")
         port = found.group(1) if found else "443"
-        pid = run("systemctl", "show", "--property=MainPID", "--value", KUBELET).strip()
+        pid = self.host.unit_property(KUBELET, "MainPID")
         if f"pid={pid}," not in run("ss", "-tnp", "state", "established", f"dport = :{port}"):
             raise NodeError("the kubelet has no connection to the API server")
 
@@ -108,6 +101,8 @@ class Components:
             containers = self.containers(name, "--all")
             if not containers or containers[0]["state"] != "CONTAINER_EXITED":
                 return ""
-            return (read(json.loads(self.crictl("inspect", containers[0]["id"]))["status"]["logPath"]) or "")[-600:]
+            return (read(json.loads(self.host.crictl("inspect", containers[0]["id"]))["status"]["logPath"]) or "")[
+                -600:
+            ]
         except NodeError:
             return ""

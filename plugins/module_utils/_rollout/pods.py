@@ -6,7 +6,6 @@ import base64
 import contextlib
 import http.client
 import json
-import os
 import re
 import ssl
 from dataclasses import dataclass
@@ -16,7 +15,8 @@ from urllib.parse import urlencode, urlsplit
 
 from ansible_collections.sprayguard.core.plugins.module_utils._host.errors import NodeError
 from ansible_collections.sprayguard.core.plugins.module_utils._host.files import read
-from ansible_collections.sprayguard.core.plugins.module_utils._kube.kubectl import KubectlError
+from ansible_collections.sprayguard.core.plugins.module_utils._kube.kubectl import Kubectl, KubectlError
+from ansible_collections.sprayguard.core.plugins.module_utils._layout import KUBELET
 from ansible_collections.sprayguard.core.plugins.module_utils._rollout.components import Components
 
 Pod = Mapping[str, Any]
@@ -82,12 +82,13 @@ class Pods:
             )
 
     def _list(self, server: str) -> list[Pod]:
-        pods = self.components.kubectl(server, timeout=120).items("/api/v1/pods") if server else self._as_kubelet()
+        kubectl = Kubectl.of_node(self.components.layout, server, 120)
+        pods = kubectl.items("/api/v1/pods") if server else self._as_kubelet()
         return [pod for pod in pods if counts(pod, self.ignored)]
 
     def _as_kubelet(self) -> list[dict[str, Any]]:
         """A worker has no kubectl."""
-        path = os.path.join(self.components.config_dir, "kubelet.conf")
+        path = self.components.layout.kubeconfig(KUBELET)
         config = dict(re.findall(r"^[ -]+([\w-]+): (\S+)$", read(path) or "", re.MULTILINE))
         query = urlencode({"fieldSelector": f"spec.nodeName={self.components.node}"})
         try:

@@ -10,9 +10,8 @@ from typing import Collection, Sequence
 from ansible_collections.sprayguard.core.plugins.module_utils._host.errors import NodeError
 from ansible_collections.sprayguard.core.plugins.module_utils._host.files import read
 from ansible_collections.sprayguard.core.plugins.module_utils._host.waiting import persist
-from ansible_collections.sprayguard.core.plugins.module_utils._kube.kubectl import KubectlError
+from ansible_collections.sprayguard.core.plugins.module_utils._layout import KUBELET
 from ansible_collections.sprayguard.core.plugins.module_utils._rollout.components import (
-    KUBELET,
     STEADY_SECONDS,
     Components,
 )
@@ -70,7 +69,7 @@ class Rollout:
         """Return the seconds for which to watch them. A kubelet that has restarted must probe its pods anew."""
         try:
             ready = self.pods.ready(other_servers)
-        except (NodeError, KubectlError) as error:  # the step may be what mends that
+        except NodeError as error:  # the step may be what mends that
             self.warnings.append(f"{self.components.node}: the pods are not checked in this step: {error}")
             return 0
         self.journal.ready = sorted({*self.journal.ready, *ready})

@@ -1,24 +1,29 @@
-"""What the modules that restart a node's components have in common: their arguments, and what is made of those."""
+"""What the modules that change a node have in common: their arguments, the lock, and how they fail."""
 
 from __future__ import annotations
 
+import contextlib
 import os
-from typing import Any, Callable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any, Callable, Iterator, Mapping, Sequence
 
 from ansible_collections.sprayguard.core.plugins.module_utils._host.errors import NodeError
-from ansible_collections.sprayguard.core.plugins.module_utils._host.files import read
 from ansible_collections.sprayguard.core.plugins.module_utils._kube import manifests
+from ansible_collections.sprayguard.core.plugins.module_utils._layout import KUBELET, NodeLayout
+from ansible_collections.sprayguard.core.plugins.module_utils._rollout import lock
 from ansible_collections.sprayguard.core.plugins.module_utils._rollout.components import Components
 from ansible_collections.sprayguard.core.plugins.module_utils._rollout.journal import Journal
 from ansible_collections.sprayguard.core.plugins.module_utils._rollout.pods import Pods
 from ansible_collections.sprayguard.core.plugins.module_utils._rollout.rollout import File, Rollout
 
+LAYOUT = {"layout": {"type": "dict"}}
 NODE = {
-    "node": {"type": "str", "required": True},
-    "bin_dir": {"type": "path", "required": True},
-    "config_dir": {"type": "path", "required": True},
-    "manifest_dir": {"type": "path", "required": True},
-    "kubelet_health": {"type": "str", "default": "127.0.0.1:10248"},
+    **LAYOUT,
+    "node": {"type": "str"},
+    "bin_dir": {"type": "path"},
+    "config_dir": {"type": "path"},
+    "manifest_dir": {"type": "path"},
+    "kubelet_health": {"type": "str"},
     "lock": {"type": "str", "default": ""},
     "timeout": {"type": "int", "default": 300},
     "ignored_pods": {"type": "list", "elements": "str", "default": []},
@@ -30,26 +35,31 @@ ROLLING = {
 }
 
 
-def node_name(params: Mapping[str, Any]) -> str:
-    return str(params["node"] or os.uname().nodename).lower()
+@dataclass(frozen=True)
+class Step:
+    layout: NodeLayout
+    lock: str = ""
+    timeout: int = 300
+    ignored_pods: Sequence[str] = ()
+    server: str = ""
+    other_servers: Sequence[str] = ()
+    probes: bool = False
 
+    @classmethod
+    def of(cls, params: Mapping[str, Any]) -> Step:
+        names = ("lock", "timeout", "ignored_pods", "server", "other_servers", "probes")
+        return cls(NodeLayout.of(params), **{name: params[name] for name in names if name in params})
 
-def components(params: Mapping[str, Any]) -> Components:
-    manifest = read(os.path.join(params["manifest_dir"], "kube-apiserver.yaml")) or ""
-    server = params.get("server") or (manifest and manifests.server(manifest))
-    folders = params["bin_dir"], params["config_dir"]
-    return Components(node_name(params), *folders, server, params["kubelet_health"], params.get("probes", False))
-
-
-def journal_path(config_dir: str, name: str) -> str:
-    return os.path.join(config_dir, "sprayguard", f"rollout-{name}.json")
-
-
-def prepare(params: Mapping[str, Any], name: str, files: Callable[[], Sequence[File]]) -> Rollout:
-    if not os.path.exists(os.path.join(params["config_dir"], "kubelet.conf")):
-        raise NodeError("This node has not joined the cluster. Take it out of the inventory until this is done.")
-    journal = Journal(journal_path(params["config_dir"], name))
-    parts = components(params)
-    rollout = Rollout(files(), journal, parts, Pods(parts, params["ignored_pods"]), params["timeout"])
-    rollout.restart |= manifests.mounting(params["manifest_dir"], [file.path for file in rollout.changes])
-    return rollout
+    @contextlib.contextmanager
+    def rolling(self, name: str, files: Callable[[], Sequence[File]]) -> Iterator[Rollout]:
+        """Under the lock, the rollout of `files`, and of what a killed step of this name has left."""
+        with lock.step(self.lock):
+            if not os.path.exists(self.layout.kubeconfig(KUBELET)):
+                raise NodeError(
+                    "This node has not joined the cluster. Take it out of the inventory until this is done."
+                )
+            journal = Journal(self.layout.journal(name))
+            parts = Components.of(self.layout, self.server, self.probes)
+            rollout = Rollout(files(), journal, parts, Pods(parts, self.ignored_pods), self.timeout)
+            rollout.restart |= manifests.mounting(self.layout.manifest_dir, [file.path for file in rollout.changes])
+            yield rollout

@@ -11,7 +11,10 @@ from typing import Any
 from ansible.errors import AnsibleConnectionFailure, AnsibleError
 from ansible.plugins.action import ActionBase
 from ansible.utils.display import Display
+from ansible_collections.sprayguard.core.plugins.module_utils._layout import NodeLayout
 from ansible_collections.sprayguard.core.plugins.plugin_utils._ansible.host_view import HostView
+from ansible_collections.sprayguard.core.plugins.plugin_utils._ansible.templates import Scope
+from ansible_collections.sprayguard.core.plugins.plugin_utils._cluster.cluster import Cluster
 from ansible_collections.sprayguard.core.plugins.plugin_utils._verdict import RefusalError, printable
 
 
@@ -44,6 +47,10 @@ class Action(ActionBase):
     def value(self, name: str) -> Any:
         return self._templar.template("{{ " + name + " }}")
 
+    @cached_property
+    def cluster(self) -> Cluster:
+        return Cluster.read(Scope(self._loader, self.variables), self.variables["groups"])
+
     def tell(self, *lines: str) -> None:
         Display().display("\n".join(map(printable, lines)))
 
@@ -64,6 +71,10 @@ class HostAction(Action):
     @cached_property
     def host(self) -> HostView:
         return HostView(self._task, self.name)
+
+    @cached_property
+    def layout(self) -> NodeLayout:
+        return self.cluster.layout(self.name, self.host)
 
     @cached_property
     def _address(self) -> Any:
@@ -105,10 +116,10 @@ class HostAction(Action):
         return str(answer["stdout"])
 
     def module(self, name: str, options: Mapping[str, Any]) -> dict[str, Any]:
+        """One of ours by its short name, or any by its full name."""
         self._aim()
-        result: dict[str, Any] = self._execute_module(
-            f"sprayguard.core.{name}", dict(options), task_vars=self.variables
-        )
+        name = name if "." in name else f"sprayguard.core.{name}"
+        result: dict[str, Any] = self._execute_module(name, dict(options), task_vars=self.variables)
         if result.get("failed"):
             raise RefusalError(failure_text(result))
         result.pop("invocation", None)  # the options may hold keys

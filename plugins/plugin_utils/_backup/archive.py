@@ -8,16 +8,17 @@ import os
 import posixpath
 import tarfile
 import time
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
 from ansible_collections.sprayguard.core.plugins.module_utils._backup import host_files, spool
 from ansible_collections.sprayguard.core.plugins.module_utils._etcd import snapshots
+from ansible_collections.sprayguard.core.plugins.module_utils._etcd.member import EVENTS, MAIN
 from ansible_collections.sprayguard.core.plugins.plugin_utils._backup import age
 from ansible_collections.sprayguard.core.plugins.plugin_utils._verdict import RefusalError
 
-VERSION = 1
+VERSION = 2  # has the events' snapshot. A backup without one is written as 1, which earlier releases read too.
 MANIFEST = "manifest.json"
 SUFFIX = ".tar.age"
 
@@ -39,12 +40,12 @@ def write(path: Path, manifest: Mapping[str, Any], spools: Iterable[Path], secre
 
 def _pack(plain: Any, manifest: Mapping[str, Any], spools: Iterable[Path], secret: str) -> None:
     with tarfile.open(fileobj=plain, mode="w|", bufsize=spool.BLOCK) as tar:
-        text = json.dumps({"version": VERSION, **manifest}, indent=2).encode()
+        text = json.dumps({"version": VERSION if "events" in manifest else 1, **manifest}, indent=2).encode()
         member = tarfile.TarInfo(MANIFEST)
         member.size, member.mode, member.mtime = len(text), 0o600, int(time.time())
         tar.addfile(member, io.BytesIO(text))
         for path in spools:
-            with spool.reading(str(path), secret) as part:
+            with spool.Spool(str(path), secret).reading() as part:
                 for member in part:
                     spool.copy(part, member, tar)
 
@@ -71,11 +72,11 @@ def _check(path: Path, tar: tarfile.TarFile) -> dict[str, Any]:
         )
     roots = [host_files.prefix(name) + root for name, host in manifest["hosts"].items() for root in host["roots"]]
     links: list[str] = []
-    has_snapshot = False
+    lacking = {host_files.SNAPSHOTS[name] for name in ([MAIN, EVENTS] if "events" in manifest else [MAIN])}
     for member in members:
         name = member.name
-        if name == snapshots.MEMBER:
-            has_snapshot = snapshots.is_whole(_content(tar, member), member.size)
+        if name in lacking:
+            lacking -= {name} if snapshots.is_whole(_content(tar, member), member.size) else set()
         elif (
             name != posixpath.normpath(name)
             or not _is_within(name, roots)
@@ -84,7 +85,7 @@ def _check(path: Path, tar: tarfile.TarFile) -> dict[str, Any]:
             raise RefusalError(f"{path} holds {name}, which no backup would. Use another file.")
         if member.issym():
             links.append(name)
-    if not has_snapshot:
+    if lacking:
         raise RefusalError(f"etcd's snapshot in {path} is missing or fails its checksum. Use another backup.")
     return manifest
 
@@ -104,8 +105,13 @@ def extract(path: Path, keys: Sequence[Any], wanted: str, target: Path, secret: 
     with (
         age.decrypting(path, keys) as plain,
         tarfile.open(fileobj=plain, mode="r|") as tar,
-        spool.writing(str(target), secret) as part,
+        spool.Spool(str(target), secret).writing() as part,
     ):
         for member in tar:
             if _is_within(member.name, [wanted]):
                 spool.copy(tar, member, part)
+
+
+def texts(path: Path, keys: Sequence[Any], names: Collection[str]) -> dict[str, str]:
+    with age.decrypting(path, keys) as plain, tarfile.open(fileobj=plain, mode="r|") as tar:
+        return {item.name: _content(tar, item).read().decode(errors="replace") for item in tar if item.name in names}

@@ -7,17 +7,45 @@ import re
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
+from shlex import quote
 from typing import Any
 
-from ansible_collections.sprayguard.core.plugins.module_utils._backup.restore_record import STARTED, VERSION
+from ansible_collections.sprayguard.core.plugins.module_utils._backup.restore_record import NAME, STARTED, VERSION
+from ansible_collections.sprayguard.core.plugins.module_utils._etcd import kinds
+from ansible_collections.sprayguard.core.plugins.module_utils._etcd.member import EVENTS, MAIN
+from ansible_collections.sprayguard.core.plugins.module_utils._layout import NodeLayout
+from ansible_collections.sprayguard.core.plugins.plugin_utils._backup import parts
 from ansible_collections.sprayguard.core.plugins.plugin_utils._backup.manifest import IDENTITY, identity
-from ansible_collections.sprayguard.core.plugins.plugin_utils._cluster.survey import Survey
+from ansible_collections.sprayguard.core.plugins.plugin_utils._cluster.cluster import Cluster, Variables
+from ansible_collections.sprayguard.core.plugins.plugin_utils._cluster.survey import Questions, Survey
+from ansible_collections.sprayguard.core.plugins.plugin_utils._jobs.plan import Plan, Stage
 from ansible_collections.sprayguard.core.plugins.plugin_utils._verdict import RefusalError
 
+_PARTS = {MAIN: "snapshot", EVENTS: "events"}  # their entries in the manifest
 SPARE = 256 << 20  # etcd sets aside two log files of 64 MB
 LEAST_BUMP, REVISIONS_A_SECOND = 10**9, 10**4
-UNCHANGEABLE = ("etcd_deployment_type", "etcd_data_dir", "etcd_cert_dir", "kube_config_dir", "kube_cert_dir", "bin_dir")
+_PROGRAMS = """ls; echo "kubelet=$(./kubelet --version | cut -d ' ' -f 2)";
+echo "kubectl=$(./kubectl version --client | sed -n 's/^Client Version: //p')";"""
 ROLES = {"is_control_plane": "kube_control_plane", "is_etcd": "etcd"}
+
+
+def questions(layout: NodeLayout, variables: Variables) -> Questions:
+    asked, version = parts.questions(layout, variables), str(variables.get("kube_version", ""))
+    members = kinds.members(layout)
+    programs = ["crictl", f"kubelet=v{version}", f"kubectl=v{version}"] if layout.is_control_plane else []
+    programs += ["etcdctl", *(["etcd"] if members[0].is_native else [])] if members else []
+    commands = {
+        "addresses": "PATH=$PATH:/usr/sbin:/sbin; ip -o address || hostname -I",
+        "spool_disk": f"df -Pk {quote(layout.spool_dir)}",
+        "programs": f"cd {quote(layout.bin_dir)} && {{ {_PROGRAMS} }}",
+        **{f"{member.cluster}_disk": f'df -Pk "$(nearest {quote(member.data_dir)})"' for member in members},
+    }
+    return Questions(
+        {**asked.settings, "kube_version": version, "programs": programs},
+        {**asked.files, "record": layout.record(NAME)},
+        {member.cluster: member.data for member in members},
+        commands,
+    )
 
 
 def bump(revision: int, now: float) -> int:
@@ -58,11 +86,18 @@ def _unfit(manifest: Mapping[str, Any], host: Survey) -> Iterator[str]:
     for role, group in ROLES.items():
         if then[role] and not host.settings[role]:
             yield f"{host.name} was in the group {group}, and would start as that again. Put it back there."
-    for name in UNCHANGEABLE:
-        if host.settings[name] != then[name]:
-            yield f"{name} was {then[name]} on {host.name}, and is now {host.settings[name]}. Set it back."
-    if then["etcd_events_cluster_enabled"] or then["etcd_wal_dir"]:
-        yield "restore.yml knows neither etcd_events_cluster_enabled nor ETCD_WAL_DIR. See docs/backup.md."
+    for name, value in host.settings.items():
+        if name not in (*ROLES, "kube_version", "programs") and then.get(name, value) != value:
+            yield f"{name} was {then[name]} on {host.name}, and is now {value}. Set it back."
+    if host.settings["is_etcd"] and not then["etcd_name"]:
+        yield f"{host.name} ran no etcd at the backup. Take it out of the inventory, restore, and add it again."
+    if then["etcd_wal_dir"] or then.get("etcd_events_wal_dir"):
+        yield "restore.yml does not know an etcd with a folder of its own for its log (wal-dir). See docs/backup.md."
+    if EVENTS in host.paths and "events" not in manifest and EVENTS not in host.folders:
+        yield (
+            f"The backup lacks the events' etcd, and {host.name} has none of its data left. Use a backup that has it, "
+            "or restore by hand as docs/backup.md says."
+        )
     if host.settings["is_control_plane"] and host.settings["kube_version"] not in manifest["kube_versions"]:
         version = manifest["kube_versions"][0]
         yield (
@@ -87,9 +122,10 @@ def _addresses(host: Survey) -> set[Any]:
 def _too_small(manifest: Mapping[str, Any], host: Survey) -> Iterator[str]:
     if not host.settings["is_etcd"]:
         return
-    size = manifest["snapshot"]["size"]
+    sizes = {cluster: manifest[part]["size"] for cluster, part in _PARTS.items() if part in manifest}
+    amounts = {f"{cluster}_disk": 2 * size + SPARE for cluster, size in sizes.items()}
     needed: Counter[tuple[str, int]] = Counter()
-    for key, amount in (("data_disk", 2 * size + SPARE), ("spool_disk", size)):
+    for key, amount in (*amounts.items(), ("spool_disk", sum(sizes.values()))):
         found = re.search(r"(\d+) +\d+% +(.+?)\s*\Z", host.files[key])
         if not found:
             raise RefusalError(f"{host.name}: `df` did not tell the free space. Check that it works there.")
@@ -101,33 +137,67 @@ def _too_small(manifest: Mapping[str, Any], host: Survey) -> Iterator[str]:
 
 
 def lacks_programs(host: Survey) -> bool:
-    programs = host.files["programs"].split()
-    wanted = ["etcd", "etcdctl"] if host.settings["is_etcd"] else []
-    if host.settings["is_control_plane"]:
-        wanted += ["crictl", *(f"{name}=v{host.settings['kube_version']}" for name in ("kubelet", "kubectl"))]
-    return not set(wanted) <= set(programs)
+    return not set(host.settings["programs"]) <= set(host.files["programs"].split())
 
 
-def plan(manifest: Mapping[str, Any], hosts: Sequence[Survey], now: float, stamp: str) -> dict[str, Any]:
+def plan(cluster: Cluster, manifest: Mapping[str, Any], hosts: Sequence[Survey], now: float, stamp: str) -> Plan:
     """Once etcd may have started on the restored data, clients may have written to it. Then it is only finished."""
     records = [record for host in hosts if (record := host.record("record", VERSION))]
     ours = [record for record in records if record.get("backup") == manifest["id"]]
-    install = [host.name for host in hosts if lacks_programs(host)]
+    names, install = [host.name for host in hosts], [host.name for host in hosts if lacks_programs(host)]
     members = [host for host in hosts if host.settings["is_etcd"]]
     is_placed = (
         any(record["stage"] == STARTED for record in ours)
         and ours == records
         and len({record["attempt"] for record in ours}) == 1
         and not install
-        and all("data" in host.folders for host in members)
+        and all(MAIN in host.folders for host in members)
     )
-    peers = [manifest["hosts"][host.name] for host in members]
-    return {
+    attempt = ours[0]["attempt"] if is_placed else stamp
+
+    def restored(part: str, prefix: str) -> dict[str, Any]:
+        peers = [manifest["hosts"][host.name] for host in members]
+        seats = ",".join(f"{peer[prefix + '_name']}={peer[prefix + '_peer_url']}" for peer in peers)
+        return {"cluster": seats, "bump": bump(manifest[part]["revision"], now)}
+
+    replacing = [
+        Stage.together("Install Kubespray's programs", install),
+        Stage.in_turn("Make etcd's new data beside the old", [host.name for host in members], "step", "prepare"),
+        Stage.together("Stop etcd and the control plane", names, "step", "stop"),
+        Stage.together(
+            f"Move the old aside as before-restore-{attempt}, and put the backup in place", names, "step", "place"
+        ),
+    ]
+    starting = [
+        Stage.together("Start etcd and the control plane", names, "step", "start"),
+        Stage.together("Renew the certificates that have expired since the backup", names),
+        Stage.together("Wait until they are ready", names, "step", "wait"),
+        Stage.together("Note that the restore is finished", names, "step", "finish"),
+        Stage.together(
+            "Restart the workers' kubelets", [name for name in cluster.nodes if name not in cluster.control_planes]
+        ),
+    ]
+    details = {
         "backup": manifest["id"],
-        "attempt": ours[0]["attempt"] if is_placed else stamp,
+        "attempt": attempt,
         "is_placed": is_placed,
         "install": install,
-        "bump": bump(manifest["snapshot"]["revision"], now),
-        "cluster": ",".join(f"{peer['etcd_name']}={peer['etcd_peer_url']}" for peer in peers),
-        "hosts": {host.name: manifest["hosts"][host.name] for host in hosts},
+        **restored("snapshot", "etcd"),
+        "events": restored("events", "etcd_events") if "events" in manifest else None,
+        "hosts": {name: manifest["hosts"][name] for name in names},
     }
+    snapshot, versions = manifest["snapshot"], ", ".join(manifest["kube_versions"])
+    summary = [
+        "Backup {id} ({reason}) of {cluster_name}, {identity[ca]}:".format(**manifest),
+        f"  Kubernetes {versions}, etcd {snapshot['version']}, revision {snapshot['revision']}",
+        "It is in place already. What is left:" if is_placed else "The restore will:",
+    ]
+    return Plan(summary, starting if is_placed else replacing + starting, details, list(_warnings(manifest, hosts)))
+
+
+def _warnings(manifest: Mapping[str, Any], hosts: Sequence[Survey]) -> Iterator[str]:
+    yield from (f"The backup is incomplete. {problem}" for problem in manifest["problems"])
+    if absent := [name for name in manifest["hosts"] if name not in [host.name for host in hosts]]:
+        yield f"The inventory lacks {', '.join(absent)}. Keep it switched off or reset: it has the old data."
+    if "events" not in manifest and any(EVENTS in host.folders for host in hosts):
+        yield "The backup lacks the events' etcd, so that keeps its data."

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import contextlib
 import re
+import secrets
 import shlex
 from collections.abc import Iterator
 from pathlib import Path
@@ -22,8 +23,12 @@ def local_spool(host: str, part: str) -> Path:
     return Path(constants.DEFAULT_LOCAL_TMP, f"spool-{_safe(host)}-{part}")
 
 
+def new_secret() -> str:
+    return secrets.token_hex(24)
+
+
 def remote_folder(action: HostAction) -> str:
-    return f"{action.host['_layout_spool_dir']}/sprayguard-spool-{_safe(action.name)}"
+    return f"{action.layout.spool_dir}/sprayguard-spool-{_safe(action.name)}"
 
 
 def make_remote_folder(action: HostAction) -> None:

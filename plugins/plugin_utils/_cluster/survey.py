@@ -11,6 +11,16 @@ from ansible_collections.sprayguard.core.plugins.plugin_utils._verdict import Re
 
 
 @dataclass
+class Questions:
+    """What a job wants to know of one host."""
+
+    settings: dict[str, Any]
+    files: dict[str, str]
+    folders: dict[str, str] = field(default_factory=dict)  # only whether each exists
+    commands: dict[str, str] = field(default_factory=dict)
+
+
+@dataclass
 class Survey:
     name: str
     settings: dict[str, Any] = field(default_factory=dict)  # the inventory's, for this host

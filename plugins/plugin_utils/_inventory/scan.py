@@ -10,10 +10,12 @@ from pathlib import Path
 from typing import Any
 
 from ansible_collections.sprayguard.core.plugins.plugin_utils._ansible.inventory_files import is_ignored, readings
+from ansible_collections.sprayguard.core.plugins.plugin_utils._cluster.cluster import (
+    CONTROL_PLANE_GROUPS,
+    WORKER_GROUPS,
+)
 from ansible_collections.sprayguard.core.plugins.plugin_utils._inventory.rules import Layout, Source
 
-CONTROL_PLANE_GROUPS = ("kube_control_plane", "kube-master")
-WORKER_GROUPS = ("kube_node", "kube-node")
 INVENTORY_SUFFIXES = ("", ".ini", ".yml", ".yaml", ".json")
 
 

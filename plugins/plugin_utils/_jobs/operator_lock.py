@@ -12,21 +12,11 @@ import time
 from collections.abc import Callable
 from dataclasses import dataclass
 
+from ansible_collections.sprayguard.core.plugins.plugin_utils._jobs.registry import RECORDS, Job
 from ansible_collections.sprayguard.core.plugins.plugin_utils._verdict import RefusalError
 
 VERSION = 1
 BEAT_SECONDS, LEASE_SECONDS = 15, 60
-# Kubespray's own playbooks may run side by side, as they always could.
-SHARING = ("preflight", "cluster", "scale", "remove_node", "reset", "recover_control_plane")
-# By the name of its record on the nodes: what an unfinished job is called, its playbook, and who may run meanwhile
-UNFINISHED = {
-    "restore": ("A restore", "restore", ("restore", "renew_certificates")),
-    "rotation": (
-        "A rotation of the encryption key",
-        "rotate_encryption_key",
-        ("rotate_encryption_key", "restore", "backup", "renew_certificates"),
-    ),
-}
 
 
 class BusyError(RefusalError):
@@ -50,7 +40,7 @@ class Lock:
     folder: str
     state_dir: str
     run: str
-    job: str
+    job: Job
     who: str
 
     @property
@@ -90,17 +80,17 @@ class Lock:
         self.shell(f"rm -f {shlex.quote(self.path)}")
 
     def _is_rival(self, holder: Holder) -> bool:
-        return holder.name != f"run-{self.run}" and not (holder.is_sharing and self.job in SHARING)
+        return holder.name != f"run-{self.run}" and not (holder.is_sharing and self.job.is_sharing)
 
     def _write(self) -> str:
-        text = f"{VERSION} {'shared' if self.job in SHARING else 'alone'} {self.job}.yml, {self.who}"
+        text = f"{VERSION} {'shared' if self.job.is_sharing else 'alone'} {self.job.name}.yml, {self.who}"
         return f"umask 077 && mkdir -p {shlex.quote(self.folder)} && echo {shlex.quote(text)} >{shlex.quote(self.path)}"
 
     def _look(self) -> str:
         return (
             f'{{ for file in {shlex.quote(self.folder)}/run-*; do touched=$(date -r "$file" +%s 2>/dev/null) && '
             'echo "@holder ${file##*/} $touched $(date +%s) $(head -n 1 "$file")"; done; '
-            f"for job in {' '.join(UNFINISHED)}; do "
+            f"for job in {' '.join(RECORDS)}; do "
             f'[ ! -e {shlex.quote(self.state_dir)}/$job.json ] || echo "@unfinished $job"; done; }}'
         )
 
@@ -108,11 +98,3 @@ class Lock:
 def _holders(output: str) -> list[Holder]:
     found = re.findall(r"^@holder (run-[\w-]+) (\d+) (\d+) ?(?:\d+ (\w+) )?(.*?)\r?$", output, re.MULTILINE)
     return [Holder(name, int(at), int(now) - int(at), mode == "shared", who) for name, at, now, mode, who in found]
-
-
-def refuse_unfinished(host: str, job: str, found: list[str], command: Callable[[str], str]) -> None:
-    for name, (title, playbook, tolerated) in UNFINISHED.items():
-        if name in found and job not in tolerated:
-            more = " -e restore_from=FILE" if name == "restore" else ""
-            anyway = "To reset all the same, pass -e operator_lock_abandon=true. " if job == "reset" else ""
-            raise RefusalError(f"{title} is unfinished on {host}. {anyway}Finish it with: {command(playbook)}{more}")

@@ -11,8 +11,6 @@ from ansible_collections.sprayguard.core.plugins.plugin_utils._profile.layering 
 from ansible_collections.sprayguard.core.plugins.plugin_utils._profile.model import Host, Profile
 
 MANIFESTS = {"apiserver": "kube-apiserver", "controller": "kube-controller-manager", "scheduler": "kube-scheduler"}
-DEPLOYING_JOBS = ("cluster",)  # the default, which every wrapper that installs something keeps
-APPLYING_JOBS = (*DEPLOYING_JOBS, "harden")  # any other job only needs to know what the profile asks for
 Flags = Mapping[str, Mapping[str, str]]  # by component; empty for a host that is no control plane yet
 
 

@@ -9,6 +9,8 @@ from dataclasses import dataclass
 from posixpath import basename
 from typing import Any
 
+from ansible_collections.sprayguard.core.plugins.plugin_utils._cluster.cluster import Cluster
+from ansible_collections.sprayguard.core.plugins.plugin_utils._jobs.plan import Plan, Stage
 from ansible_collections.sprayguard.core.plugins.plugin_utils._verdict import RefusalError
 
 with contextlib.suppress(ImportError):  # ansible-core needs it, but ansible-test loads plugins without
@@ -74,18 +76,18 @@ def _issuer(found: Found, authorities: Sequence[Found]) -> Found | None:
     return None
 
 
-def _may_sign_again(found: Found, host: Mapping[str, Any], authorities: Sequence[Found]) -> bool:
+def _may_sign_again(found: Found, hosts: Mapping[str, Mapping[str, Any]], authorities: Sequence[Found]) -> bool:
     """A node says what it holds. Only what the CA once gave to that very node gets a new life."""
-    issuer = _issuer(found, authorities)
-    if not issuer or basename(issuer.path) != ("ca.pem" if found.kind == "etcd" else "ca.crt"):
+    host, signer = hosts[found.host], SIGNERS[found.kind]
+    if not _issuer(found, [ca for ca in authorities if ca.path == hosts[ca.host].get("authorities", {}).get(signer)]):
         return False
     subject = {part.rfc4514_attribute_name: part.value for part in found.certificate.subject}
     if found.kind == "kubelet":
         return subject == {"O": "system:nodes", "CN": f"system:node:{(host['node'] or host['hostname']).lower()}"}
-    return bool(host["is_core"]) or subject == {"CN": f"etcd-node-{found.host.partition('.')[0]}"}
+    return bool(host["is_core"]) or subject.get("CN") == host["etcd_client"]
 
 
-def plan(hosts: Mapping[str, Mapping[str, Any]], policy: Policy) -> dict[str, Any]:
+def plan(cluster: Cluster, hosts: Mapping[str, Mapping[str, Any]], policy: Policy) -> Plan:
     """`hosts` has each host's survey, with its `node` name and whether it `is_core`: a control plane or etcd member."""
     everything = list(read(hosts))
     authorities = [found for found in everything if found.kind == "ca" and hosts[found.host]["is_core"]]
@@ -93,7 +95,7 @@ def plan(hosts: Mapping[str, Mapping[str, Any]], policy: Policy) -> dict[str, An
     by_kubeadm = {found.certificate for found in everything if found.kind == "kubeadm"}
     due = []
     for found in (found for found in everything if found.is_due(policy)):
-        if found.kind == "kubeadm" or _may_sign_again(found, hosts[found.host], authorities):
+        if found.kind == "kubeadm" or _may_sign_again(found, hosts, authorities):
             due.append(found)
         else:
             warnings.append(
@@ -130,9 +132,17 @@ def plan(hosts: Mapping[str, Mapping[str, Any]], policy: Policy) -> dict[str, An
         if found.kind != "kubeadm"
         and not (found.kind == "copy" and found.certificate in by_kubeadm and found.host != CONTROLLER)
     ]
-    return {
-        "lines": _table(everything, due),
-        "warnings": warnings,
+    order = sorted(steps, key=lambda name: (name not in servers, name not in down))
+    holders = [name for name in hosts if name in cluster.etcd or paths(name, "etcd")]
+    stages = [
+        # Together: with expired certificates no member has a quorum until the others have theirs.
+        Stage.together("Give etcd its certificates, and check what it serves", holders, "step", "etcd"),
+        Stage.in_turn("Renew, restart and check", order, "step", "node"),
+        Stage.together(
+            "Refresh the controller's kubeconfig", cluster.core[: len(paths(CONTROLLER, "copy"))], "step", "controller"
+        ),
+    ]
+    details = {
         "sign": {
             ca: sorted({found.pem for found in signed if SIGNERS[found.kind] == ca}) for ca in ("kubernetes", "etcd")
         },
@@ -141,11 +151,17 @@ def plan(hosts: Mapping[str, Mapping[str, Any]], policy: Policy) -> dict[str, An
             for ca in ("kubernetes", "etcd")
         },
         "etcd": {name: paths(name, "etcd") for name in hosts},
-        "order": sorted(steps, key=lambda name: (name not in servers, name not in down)),
+        "order": order,
         "steps": steps,
         "own": paths(CONTROLLER, "copy"),
         "is_needed": bool(due or steps),
     }
+    summary = [
+        *_table(everything, due),
+        *([] if due or steps else [f"Nothing expires within {policy.within_days} days."]),
+    ]
+    # With nothing due, etcd is still checked: a killed run may have left it with its old copies.
+    return Plan(summary, stages, details, warnings)
 
 
 def _ca_warnings(authorities: Sequence[Found], policy: Policy) -> Iterator[str]:

@@ -85,7 +85,7 @@ def pods(cluster: Cluster) -> Iterator[Row]:
         if absence := cluster.absence(host):  # what the API says of a silent host's pods may be stale
             yield absence
             continue
-        components = [*COMPONENTS, *(["etcd"] if host.wanted["etcd_deployment"] == "kubeadm" else [])]
+        components = [*COMPONENTS, *(["etcd"] if host.wanted["etcd_in_pods"] else [])]
         problems = []
         for component in components:
             pod = found.get(f"{component}-{host.node_name}")

@@ -13,20 +13,12 @@ from ansible import context
 from ansible.utils.display import Display
 from ansible_collections.sprayguard.core.plugins.plugin_utils._ansible import output
 from ansible_collections.sprayguard.core.plugins.plugin_utils._ansible.command_line import command_for
+from ansible_collections.sprayguard.core.plugins.plugin_utils._jobs.registry import JOBS
 from ansible_collections.sprayguard.core.plugins.plugin_utils._mask.mask import Mask
 from ansible_collections.sprayguard.core.plugins.plugin_utils._mask.sources import learn_ssh_reply, learn_variables
 from ansible_collections.sprayguard.core.plugins.plugin_utils._watch import minted_tokens
 
-LEAVE_NOTHING = {
-    "preflight",
-    "audit",
-    "verify",
-    "compliance",
-    "backup",
-    "restore",
-    "rotate_encryption_key",
-    "renew_certificates",
-}
+LEAVE_NOTHING = {name for name, job in JOBS.items() if not job.leaves_credentials}
 STATUS = ("changed", "failed", "skipped", "unreachable", "retries", "attempts", "_ansible_no_log")
 
 

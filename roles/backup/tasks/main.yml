@@ -7,15 +7,11 @@
     - name: Check the backup's folder and keys
       sprayguard.core.backup_write:
         settings_only: true
-
-    - name: Make a key for the way to the controller
-      ansible.builtin.set_fact:
-        _backup_spool_secret: "{{ lookup('ansible.builtin.password', '/dev/null length=48 chars=ascii_letters,digits') }}"
-      no_log: true
+      register: _backup_checked
 
     - name: Read the cluster's identity
       sprayguard.core.survey:
-        questions: _backup_questions
+        job: backup
       delegate_to: "{{ item }}"
       loop: "{{ _layout_core_hosts }}"
       no_log: true
@@ -24,15 +20,27 @@
     - name: Fetch a snapshot from the first etcd member that gives one
       sprayguard.core.backup_fetch:
         part: snapshot
+        secret: "{{ _backup_checked.secret }}"
       delegate_to: "{{ item }}"
       loop: "{{ _layout_etcd_hosts | select('in', _backup_answering) or _layout_etcd_hosts[:1] }}"
       loop_control:
         break_when: _backup_snapshots.found is defined
       register: _backup_snapshots
 
+    - name: Fetch a snapshot of the events, if they have an etcd of their own
+      sprayguard.core.backup_fetch:
+        part: events
+        secret: "{{ _backup_checked.secret }}"
+      delegate_to: "{{ item }}"
+      loop: "{{ _layout_etcd_hosts | select('in', _backup_with_events) }}"
+      loop_control:
+        break_when: _backup_events.found is defined
+      register: _backup_events
+
     - name: Fetch each host's keys and configuration
       sprayguard.core.backup_fetch:
         part: files
+        secret: "{{ _backup_checked.secret }}"
       delegate_to: "{{ item }}"
       loop: "{{ _backup_answering }}"
       register: _backup_hosts
@@ -40,4 +48,9 @@
     - name: Write the backup
       sprayguard.core.backup_write:
         settings_only: false
+        secret: "{{ _backup_checked.secret }}"
+        surveys: "{{ _backup_surveys.results | default([]) }}"
+        snapshots: "{{ _backup_snapshots.results | default([]) }}"
+        events: "{{ _backup_events.results | default([]) }}"
+        files: "{{ _backup_hosts.results | default([]) }}"
       register: backup_written

@@ -1,7 +1,7 @@
 ---
 - name: Work out what each host is
   ansible.builtin.set_fact:
-    _compliance_roles: "{{ groups | sprayguard.core.compliance_roles('kubeadm' if _layout_kubeadm_etcd else 'host') }}"
+    _compliance_roles: "{{ groups | sprayguard.core.compliance_roles(_layout_etcd_kind) }}"
   run_once: true  # noqa run-once[task]
 
 - name: Get kube-bench onto the controller
@@ -21,7 +21,6 @@
   sprayguard.core.compliance_scan:
     archive: "{{ _compliance_prepared.scanner.path }}"
     roles: "{{ _compliance_own_roles }}"
-    paths: "{{ _compliance_paths }}"
     policies: "{{ 'control_plane' in _compliance_own_roles and inventory_hostname == _compliance_first_prepared }}"
     timeout: "{{ compliance_timeout }}"
   when: _compliance_prepared.scanner is defined
@@ -39,9 +38,6 @@
 - name: See that Secrets are ciphertext in etcd
   sprayguard.core.compliance_probe:
     etcd:
-      bin_dir: "{{ bin_dir }}"
-      endpoint: "{{ _layout_etcd.endpoint }}"
-      tls: "{{ _layout_etcd.tls }}"
       prefix: "{{ _compliance_storage.prefix | default('/registry') }}"
       revision: "{{ _compliance_storage.revision | default(0) }}"
   when: _compliance_scanned.scan is defined and 'etcd' in _compliance_own_roles
@@ -51,6 +47,6 @@
   sprayguard.core.compliance_report:
     cluster: "{{ _layout_cluster_name }}"
     roles: "{{ _compliance_roles }}"
-    host_etcd: "{{ _compliance_host_etcd }}"
+    host_etcd: "{{ not _layout_etcd_in_pods }}"
     folder: "{{ _layout_artifacts_dir }}"
   run_once: true  # noqa run-once[task]

@@ -6,4 +6,6 @@
 - name: Approve its serving certificate
   ansible.builtin.include_role:
     name: sprayguard.core.kubelet_certificates
+  vars:
+    _kubelet_certificates_awaited: "{{ _job_rollout_step.hosts }}"
   when: _layout_approves_kubelets

@@ -19,6 +19,13 @@
   ansible.builtin.debug:
     msg: "{{ _harden_planned.results | sprayguard.core.harden_plan }}"
 
+- name: Show the order  # noqa: run-once[task]
+  sprayguard.core.harden_stages:
+    restarts: "{{ dict(ansible_play_hosts | zip(ansible_play_hosts | map('extract', hostvars, '_harden_restarts'))) }}"
+    serial: "{{ serial | default('20%') }}"
+  run_once: true
+  register: _harden_plan
+
 - name: Look for workloads that Pod Security would reject
   when:
     - inventory_hostname == first_kube_control_plane

@@ -7,7 +7,7 @@ _harden_kubelet_files:
     path: "{{ kube_config_dir }}/kubelet-config.yaml"
     component: kubelet
     mode: "0600"
-  - {template: kubelet.service.j2, path: "{{ _layout_unit_dir }}/kubelet.service", component: kubelet, mode: "0600"}
+  - {template: kubelet.service.j2, path: "{{ _harden_kubelet_unit }}", component: kubelet, mode: "0600"}
 
 _harden_admission: "{{ kube_apiserver_enable_admission_plugins if kube_apiserver_admission_control_config_file else [] }}"
 _harden_control_plane_files:

@@ -1,7 +1,6 @@
 ---
 _hardening_nodes_units: "{{ hardening_nodes_root }}/etc/systemd/system"
-_hardening_nodes_host_etcd: "{{ 'etcd' in group_names and etcd_deployment_type == 'host' }}"
-_hardening_nodes_etcd_user: "{{ _hardening_nodes_host_etcd and hardening_nodes_etcd_unprivileged | bool }}"
+_hardening_nodes_etcd_user: "{{ _layout_etcd_is_native and hardening_nodes_etcd_unprivileged | bool }}"
 
 # A fresh deploy has most of this already; a cluster that stock Kubespray built does not.
 _hardening_nodes_files:

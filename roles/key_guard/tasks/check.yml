@@ -4,7 +4,7 @@
     ansible_ssh_timeout: "{{ key_guard_connect_timeout }}"
   sprayguard.core.read_keys:
   delegate_to: "{{ item }}"
-  loop: "{{ (groups.kube_control_plane | default([]) + groups.etcd | default([])) | unique }}"
+  loop: "{{ _layout_core_hosts }}"
   run_once: true
   no_log: true
   register: key_guard_found

@@ -5,7 +5,7 @@
     ansible_ssh_timeout: 15
   sprayguard.core.kubelet_approver:
     identities: "{{ hostvars | sprayguard.core.kubelet_identities(groups, _kubelet_certificates_removed) }}"
-    awaited: "{{ [] if _kubelet_certificates_removed else ansible_play_batch }}"
+    awaited: "{{ [] if _kubelet_certificates_removed else _kubelet_certificates_awaited | default(ansible_play_batch) }}"
     config_dir: "{{ hostvars[item].kube_config_dir | default(kube_config_dir) }}"
     cert_dir: "{{ hostvars[item].kube_cert_dir | default(kube_cert_dir) }}"
     bin_dir: "{{ hostvars[item].bin_dir | default(bin_dir) }}"

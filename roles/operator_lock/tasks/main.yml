@@ -3,7 +3,7 @@
   vars:
     ansible_ssh_timeout: "{{ operator_lock_connect_timeout }}"
   sprayguard.core.operator_lock:
-    job: "{{ _operator_lock_job | default('preflight') }}"
+    job: "{{ sprayguard_job | default('preflight') }}"
     abandon: "{{ operator_lock_abandon }}"
   delegate_to: "{{ item }}"
   loop: "{{ _layout_core_hosts }}"

@@ -35,4 +35,4 @@
     - {name: kubectl, src: "{{ downloads.kubectl.dest }}"}
   loop_control:
     label: "{{ item.name }}"
-  when: _layout_is_etcd if item.name == 'etcd' else _layout_is_control_plane
+  when: _layout_etcd_is_native if item.name == 'etcd' else _layout_is_control_plane

@@ -3,7 +3,7 @@
   vars:
     ansible_ssh_timeout: "{{ restore_connect_timeout }}"
   sprayguard.core.survey:
-    questions: _restore_questions
+    job: restore
   delegate_to: "{{ item }}"
   loop: "{{ _restore_surveyed }}"
   run_once: true
@@ -12,5 +12,6 @@
 
 - name: Check the backup, the cluster's identity and the disks  # noqa: run-once[task]
   sprayguard.core.restore_plan:
+    surveys: "{{ _restore_surveys.results }}"
   run_once: true
   register: _restore_plan

@@ -1,12 +1,12 @@
 ---
-- name: Rotate the key, once for all hosts  # noqa: run-once[task]
+- name: Plan the rotation, once for all hosts  # noqa: run-once[task]
   run_once: true
   vars:
     ansible_ssh_timeout: 15
   block:
     - name: Read the control planes
       sprayguard.core.survey:
-        questions: _rotate_encryption_key_questions
+        job: rotate_encryption_key
       delegate_to: "{{ item }}"
       loop: "{{ _layout_control_planes }}"
       no_log: true
@@ -20,31 +20,20 @@
 
     - name: Work out the stages that are left
       sprayguard.core.rotation_plan:
+        surveys: "{{ _rotate_encryption_key_surveys.results }}"
       register: _rotate_encryption_key_plan
 
     - name: Check the API servers
       sprayguard.core.rotation_step:
         step: check
+      vars:
+        _job_rollout_plan: "{{ _rotate_encryption_key_plan }}"
       delegate_to: "{{ _layout_control_planes[0] }}"
 
-    - name: Take a snapshot
-      ansible.builtin.include_role:
-        name: sprayguard.core.backup
-      vars:
-        _backup_reason: rotation
-      when: _rotate_encryption_key_plan.is_new and backup_first | default(true) | bool
-
-    - name: Go through the stages
-      ansible.builtin.include_tasks: stage.yml
-      loop: "{{ _rotate_encryption_key_plan.stages | map(attribute='title') }}"
-      loop_control:
-        loop_var: _rotate_encryption_key_title
-        index_var: _rotate_encryption_key_stage
-      when: not ansible_check_mode
-
-    - name: Note that the rotation is finished
-      sprayguard.core.rotation_step:
-        step: finish
-      delegate_to: "{{ item }}"
-      loop: "{{ _layout_control_planes }}"
-      when: not ansible_check_mode
+- name: Rotate the key
+  ansible.builtin.include_role:
+    name: sprayguard.core.job_rollout
+  vars:
+    _job_rollout_name: rotate_encryption_key
+    _job_rollout_plan: "{{ _rotate_encryption_key_plan }}"
+    ansible_ssh_timeout: 15

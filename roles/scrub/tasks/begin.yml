@@ -18,7 +18,7 @@
 # The conditions are those of Kubespray's kubeadm_etcd_node.yml. Its own upload is skipped under such a limit.
 - name: Serve workers that fetch etcd's certificates while no control plane is in the run
   when:
-    - etcd_deployment_type | default('host') == 'kubeadm'
+    - _layout_etcd_in_pods
     - _scrub_control_planes | intersect(ansible_play_hosts) | length == 0
     - kube_network_plugin in ['calico', 'flannel', 'cilium'] or cilium_deploy_additionally
     - kube_network_plugin != 'calico' or calico_datastore == 'etcd'

@@ -1,0 +1,145 @@
+"""Every playbook, and what it must have around its own work. plays/begin.yml, the rollout and the lock act on this."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from enum import StrEnum
+
+
+class Lock(StrEnum):
+    NONE = "none"  # it changes nothing on a node
+    LOOK = "look"  # the same, but it refuses whenever a deploy would
+    SHARED = "shared"  # Kubespray's own playbooks may run side by side, as they always could
+    ALONE = "alone"
+
+
+class Profile(StrEnum):
+    """What a job does with the hardening profile."""
+
+    NONE = ""
+    READ = "read"
+    APPLY = "apply"  # so it refuses settings that would break the cluster
+    DEPLOY = "deploy"  # the same, and it refuses a live cluster that needs harden.yml first
+
+
+class Proof(StrEnum):
+    """The file in plays/ with which a job ends."""
+
+    OWN = ""  # its last step is its proof
+    SWEPT = "sweep"
+    DEPLOYED = "end_deploy"
+    CHANGED = "end_change"
+    EMPTIED = "end_reset"
+
+
+@dataclass(frozen=True)
+class Record:
+    """A file on the nodes that says that a job is unfinished."""
+
+    name: str
+    title: str
+    arguments: str = ""  # which the run that finishes it needs
+
+
+@dataclass(frozen=True)
+class Job:
+    name: str
+    lock: Lock
+    proof: Proof = Proof.OWN
+    profile: Profile = Profile.NONE
+    pins_keys: bool = False
+    needs: str = ""  # the hosts of the Cluster that --limit may not leave out
+    why: str = ""  # it needs them
+    snapshot: str = ""  # the label of the backup that is taken before its first change
+    has_plan: bool = False  # then the rollout takes that backup, and --check ends with the plan
+    record: Record | None = None
+    tolerates: tuple[str, ...] = ()  # the unfinished jobs beside which it may run, besides itself
+    tolerates_all: bool = False
+
+    @property
+    def is_sharing(self) -> bool:
+        return self.lock is not Lock.ALONE
+
+    @property
+    def leaves_credentials(self) -> bool:
+        """If it fails."""
+        return self.proof in (Proof.SWEPT, Proof.DEPLOYED, Proof.EMPTIED)
+
+    def may_run_beside(self, unfinished: Job) -> bool:
+        return self.tolerates_all or unfinished.name in (self.name, *self.tolerates)
+
+
+def _deploy(name: str, lock: Lock = Lock.SHARED, snapshot: str = "") -> Job:
+    return Job(name, lock, Proof.DEPLOYED, Profile.DEPLOY, pins_keys=True, snapshot=snapshot)
+
+
+_ROTATE = "rotate_encryption_key"
+_EVERY_CORE_HOST = "needs every control plane and etcd member"
+JOBS = {
+    job.name: job
+    for job in (
+        Job("audit", Lock.NONE),
+        Job("compliance", Lock.NONE),
+        Job("verify", Lock.NONE, profile=Profile.READ),
+        Job("preflight", Lock.LOOK, profile=Profile.DEPLOY, pins_keys=True),
+        _deploy("cluster"),
+        _deploy("scale"),
+        _deploy("recover_control_plane"),
+        _deploy("upgrade_cluster", Lock.ALONE, snapshot="upgrade"),
+        Job("remove_node", Lock.SHARED, Proof.DEPLOYED, Profile.READ),
+        Job("reset", Lock.SHARED, Proof.EMPTIED),
+        # Beside a deploy, it would revoke the token with which a node is joining.
+        Job("cleanup", Lock.ALONE, Proof.SWEPT, tolerates_all=True),
+        Job("backup", Lock.ALONE, tolerates=(_ROTATE,)),
+        Job(
+            "harden",
+            Lock.ALONE,
+            Proof.DEPLOYED,
+            Profile.APPLY,
+            pins_keys=True,
+            needs="hosts",
+            why="must give every API server the key before any uses it, and every kubelet a certificate before they "
+            "check those; their settings name every etcd member",
+            snapshot="harden",
+            has_plan=True,
+        ),
+        Job(
+            "restore",
+            Lock.ALONE,
+            Proof.CHANGED,
+            Profile.READ,
+            needs="core",
+            why=_EVERY_CORE_HOST,
+            has_plan=True,
+            record=Record("restore", "A restore", " -e restore_from=FILE"),
+            tolerates=(_ROTATE,),
+        ),
+        Job(
+            _ROTATE,
+            Lock.ALONE,
+            Proof.CHANGED,
+            Profile.READ,
+            needs="core",
+            why=_EVERY_CORE_HOST,
+            snapshot="rotation",
+            has_plan=True,
+            record=Record("rotation", "A rotation of the encryption key"),
+        ),
+        Job(
+            "renew_certificates",
+            Lock.ALONE,
+            Proof.CHANGED,
+            Profile.READ,
+            needs="core",
+            why=_EVERY_CORE_HOST,
+            has_plan=True,
+            tolerates=("restore", _ROTATE),
+        ),
+    )
+}
+RECORDS = {job.record.name: (job, job.record) for job in JOBS.values() if job.record}
+
+
+def job_named(name: str) -> Job:
+    """A playbook of the operator's own runs alone, and only reads the profile."""
+    return JOBS.get(name) or Job(name, Lock.ALONE, profile=Profile.READ)

@@ -1,0 +1,8 @@
+---
+- name: Encrypt what is stored already
+  sprayguard.core.rewrite_resources:
+    resources: "{{ kube_encryption_resources | default(['secrets']) }}"
+    kubectl: "{{ bin_dir }}/kubectl"
+    kubeconfig: "{{ kube_config_dir }}/admin.conf"
+    server: "{{ _harden_server }}"
+  when: kube_encrypt_secret_data | bool
