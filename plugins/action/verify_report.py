@@ -8,7 +8,7 @@ from typing import Any
 from ansible_collections.sprayguard.core.plugins.plugin_utils._ansible.actions import Action
 from ansible_collections.sprayguard.core.plugins.plugin_utils._reports import write_report
 from ansible_collections.sprayguard.core.plugins.plugin_utils._verify import network, report
-from ansible_collections.sprayguard.core.plugins.plugin_utils._verify.model import Cluster, Host
+from ansible_collections.sprayguard.core.plugins.plugin_utils._verify.model import Observed, ObservedHost
 
 OPTIONS = {
     "plan": {"type": "dict", "required": True},
@@ -47,7 +47,7 @@ class ActionModule(Action):
         return {"failed": failed, "again": False, "msg": f"{report.summary(results)}; see {path}"}
 
 
-def _cluster(options: dict[str, Any], hostvars: Any, is_check_mode: bool) -> Cluster:
+def _cluster(options: dict[str, Any], hostvars: Any, is_check_mode: bool) -> Observed:
     plan = options["plan"]
     observations: dict[str, dict[str, Any]] = {}
     for visitor, visited in plan["visits"].items():
@@ -67,7 +67,7 @@ def _cluster(options: dict[str, Any], hostvars: Any, is_check_mode: bool) -> Clu
         return str(chosen or found.get("seen", {}).get("hostname") or name).lower()
 
     hosts = [
-        Host(
+        ObservedHost(
             name,
             node_name(name),
             is_node=name in nodes,
@@ -81,4 +81,4 @@ def _cluster(options: dict[str, Any], hostvars: Any, is_check_mode: bool) -> Clu
     removed = [node_name(name) for name in plan["removed"]]
     days = options["warn_days"], options["fail_days"]
     tried = options["network"] or {}
-    return Cluster(hosts, time.time(), removed, options["partial"], *days, is_check_mode, options["skip"], tried)
+    return Observed(hosts, time.time(), removed, options["partial"], *days, is_check_mode, options["skip"], tried)

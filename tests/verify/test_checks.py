@@ -6,7 +6,13 @@ import pytest
 from ansible_collections.sprayguard.core.plugins.plugin_utils._verify import report
 from ansible_collections.sprayguard.core.plugins.plugin_utils._verify.certificates import DAY
 from ansible_collections.sprayguard.core.plugins.plugin_utils._verify.flags import ANY_VALUE, differences
-from ansible_collections.sprayguard.core.plugins.plugin_utils._verify.model import CLUSTER, Cluster, Host, Row, Status
+from ansible_collections.sprayguard.core.plugins.plugin_utils._verify.model import (
+    CLUSTER,
+    Observed,
+    ObservedHost,
+    Row,
+    Status,
+)
 from ansible_collections.sprayguard.core.plugins.plugin_utils._verify.plan import make_plan
 
 from tests.support.observations import PLANES, READY, healthy
@@ -29,7 +35,7 @@ def judge(changes, **options):
                 del part[last]
             else:
                 part[last] = value
-    return report.judge(Cluster([Host(**host) for host in hosts.values()], now=0, skip=["network"], **options))
+    return report.judge(Observed([ObservedHost(**host) for host in hosts.values()], now=0, skip=["network"], **options))
 
 
 def remarks(results):

@@ -4,7 +4,7 @@ import dataclasses
 
 import pytest
 from ansible_collections.sprayguard.core.plugins.plugin_utils._verify import network
-from ansible_collections.sprayguard.core.plugins.plugin_utils._verify.model import CLUSTER, Cluster, Host
+from ansible_collections.sprayguard.core.plugins.plugin_utils._verify.model import CLUSTER, Observed, ObservedHost
 
 from tests.support.observations import READY, healthy
 
@@ -16,7 +16,7 @@ def cluster(seen=CLEAN, hosts=None, check=False, **wanted):
     hosts = hosts or healthy()
     for host in hosts.values():
         host["wanted"] |= {"policies_off": False, **wanted}
-    return Cluster([Host(**host) for host in hosts.values()], 0, is_check_mode=check, network=seen)
+    return Observed([ObservedHost(**host) for host in hosts.values()], 0, is_check_mode=check, network=seen)
 
 
 def others(judged):

@@ -14,7 +14,7 @@ from ansible_collections.sprayguard.core.plugins.module_utils._etcd.etcdctl impo
 from ansible_collections.sprayguard.core.plugins.module_utils._kube.kubectl import Kubectl
 from ansible_collections.sprayguard.core.plugins.module_utils._verify import ask_api, ask_etcd
 from ansible_collections.sprayguard.core.plugins.plugin_utils._verify.etcd import etcd as judge_etcd
-from ansible_collections.sprayguard.core.plugins.plugin_utils._verify.model import Cluster, Host
+from ansible_collections.sprayguard.core.plugins.plugin_utils._verify.model import Observed, ObservedHost
 
 from tests.support import pki, released
 from tests.support.apiserver import ApiServer
@@ -286,8 +286,8 @@ def test_etcd_members_alarms_and_quorum(tmp_path):
         hosts = []
         for name in names:
             seen = ask_etcd.ask(Etcdctl(str(TOOLS), cluster.urls[name], cluster.tls(name), timeout))
-            hosts.append(Host(name, name, is_etcd=True, seen={"etcd": {"main": seen}}))
-        return {row.host: row.detail for row in judge_etcd(Cluster(hosts, now=0)) if row.bad}
+            hosts.append(ObservedHost(name, name, is_etcd=True, seen={"etcd": {"main": seen}}))
+        return {row.host: row.detail for row in judge_etcd(Observed(hosts, now=0)) if row.bad}
 
     with EtcdCluster(tmp_path, "abc") as cluster:
         assert judged("abc") == {}

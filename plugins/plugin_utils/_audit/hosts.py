@@ -8,14 +8,10 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import Any
 
 from ansible.errors import AnsibleUndefinedVariable
+from ansible_collections.sprayguard.core.plugins.plugin_utils._cluster.cluster import Cluster
 
 CONTROLLER = "localhost"
 Groups = Mapping[str, Sequence[str]]
-_CLUSTER_GROUPS = ("kube_control_plane", "kube_node", "etcd", "calico_rr")
-
-
-def cluster_nodes(groups: Groups) -> set[str]:
-    return {host for group in _CLUSTER_GROUPS for host in groups.get(group, ())}
 
 
 def folder(variables: Mapping[str, Any]) -> str:
@@ -57,7 +53,7 @@ def scan_options(host: str, setting: Callable[[str], Any], groups: Groups, contr
     }
     if controller:
         options["originals"] += existing("artifacts_dir") or [f"{setting('inventory_dir')}/artifacts"]
-    elif host in cluster_nodes(groups):
+    elif host in Cluster(groups).hosts:
         options.update(
             config_dir=setting("kube_config_dir"),
             cert_dir=setting("kube_cert_dir"),

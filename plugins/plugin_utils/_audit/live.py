@@ -17,7 +17,7 @@ with contextlib.suppress(ImportError):  # ansible-core needs it, but ansible-tes
     from cryptography.exceptions import InvalidSignature, UnsupportedAlgorithm
 
 
-class Cluster:
+class Learnt:
     """What the scans learnt of the cluster. Secrets are compared by fingerprint, so none has left its host."""
 
     def __init__(self, scans: Sequence[tuple[str, Mapping[str, Any]]], planes: Collection[str], nodes: Collection[str]):

@@ -6,8 +6,9 @@ from collections.abc import Collection, Mapping, Sequence
 from datetime import UTC, datetime
 from typing import Any
 
-from ansible_collections.sprayguard.core.plugins.plugin_utils._audit.hosts import CONTROLLER, Groups, cluster_nodes
-from ansible_collections.sprayguard.core.plugins.plugin_utils._audit.live import Cluster
+from ansible_collections.sprayguard.core.plugins.plugin_utils._audit.hosts import CONTROLLER, Groups
+from ansible_collections.sprayguard.core.plugins.plugin_utils._audit.live import Learnt
+from ansible_collections.sprayguard.core.plugins.plugin_utils._cluster.cluster import Cluster
 
 VERSION = 1
 _FIELDS = ("host", "path", "kind", "owner", "mode", "age_seconds", "fingerprint", "action", "reason")
@@ -20,7 +21,7 @@ _RETAINED = {
 def build(
     scans: Sequence[tuple[str, Mapping[str, Any]]], groups: Groups, may_be_dead: Collection[str], fail_on: str
 ) -> dict[str, Any]:
-    cluster = Cluster(scans, groups.get("kube_control_plane", ()), cluster_nodes(groups) - set(may_be_dead))
+    cluster = Learnt(scans, groups.get("kube_control_plane", ()), set(Cluster(groups).hosts) - set(may_be_dead))
     findings, retained = [], []
     seen = set()
     for host, scan in scans:

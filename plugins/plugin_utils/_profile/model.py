@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 import yaml
+from ansible_collections.sprayguard.core.plugins.plugin_utils._profile.addresses import KUBELET_GROUPS
 
 PROFILES = ("none", "cis")
 EXTRA_ARGS = {
@@ -14,7 +15,7 @@ EXTRA_ARGS = {
     "controller": "kube_kubeadm_controller_extra_args",
     "scheduler": "kube_kubeadm_scheduler_extra_args",
 }
-_KUBELET_GROUPS = {"kube_control_plane", "kube_node", "calico_rr"}
+_KUBELET_GROUPS = set(KUBELET_GROUPS)
 GROUPS = {
     "control_plane": {"kube_control_plane"},
     "nodes": _KUBELET_GROUPS,

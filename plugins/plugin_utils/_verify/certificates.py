@@ -7,7 +7,7 @@ import math
 from collections.abc import Iterator, Mapping
 from typing import Any
 
-from ansible_collections.sprayguard.core.plugins.plugin_utils._verify.model import Cluster, Host, Row, Status
+from ansible_collections.sprayguard.core.plugins.plugin_utils._verify.model import Observed, ObservedHost, Row, Status
 
 with contextlib.suppress(ImportError):  # ansible-core needs it, but ansible-test loads plugins without
     from cryptography import x509
@@ -31,7 +31,7 @@ def validity(file: Mapping[str, Any]) -> dict[str, Any]:
         return {"error": "holds no readable certificate"}
 
 
-def certificates(cluster: Cluster) -> Iterator[Row]:
+def certificates(cluster: Observed) -> Iterator[Row]:
     for host in cluster.hosts:
         if host.seen.get("joined") or host.seen.get("etcd"):
             yield from _host(cluster, host)
@@ -41,7 +41,7 @@ def certificates(cluster: Cluster) -> Iterator[Row]:
             yield Row(host.name, Status.SKIPPED, "nothing is installed" if host.seen else "outside --limit")
 
 
-def _host(cluster: Cluster, host: Host) -> list[Row]:
+def _host(cluster: Observed, host: ObservedHost) -> list[Row]:
     files = host.seen["certificates"]
     required = host.wanted["required_certificates"] if host.seen["joined"] else []
     problems = [(Status.FAILED, f"{path} is missing") for path in required if path not in files]

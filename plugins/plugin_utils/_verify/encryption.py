@@ -4,10 +4,16 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from ansible_collections.sprayguard.core.plugins.plugin_utils._verify.model import CLUSTER, Cluster, Host, Row, Status
+from ansible_collections.sprayguard.core.plugins.plugin_utils._verify.model import (
+    CLUSTER,
+    Observed,
+    ObservedHost,
+    Row,
+    Status,
+)
 
 
-def encryption(cluster: Cluster) -> Iterator[Row]:
+def encryption(cluster: Observed) -> Iterator[Row]:
     joined = list(cluster.joined(cluster.control_planes))
     if joined and not any(host.wanted["encrypt"] or _in_use(host) for host in joined):
         yield Row(CLUSTER, Status.SKIPPED, "kube_encrypt_secret_data is false")
@@ -24,11 +30,11 @@ def encryption(cluster: Cluster) -> Iterator[Row]:
         yield Row(CLUSTER, Status.FAILED, detail, lasting=True)
 
 
-def _in_use(host: Host) -> bool:
+def _in_use(host: ObservedHost) -> bool:
     return "encryption-provider-config" in host.seen["flags"].get("kube-apiserver", {})
 
 
-def _config(host: Host) -> Row:
+def _config(host: ObservedHost) -> Row:
     file = host.seen["encryption"]
     path = file["path"]
     if "error" in file:
@@ -52,7 +58,7 @@ def _config(host: Host) -> Row:
     return Row(host.name, Status.OK, f"{file['meaning']}, loaded")
 
 
-def secrets(cluster: Cluster) -> Iterator[Row]:
+def secrets(cluster: Observed) -> Iterator[Row]:
     for host in cluster.control_planes:
         if absence := cluster.absence(host):
             yield absence

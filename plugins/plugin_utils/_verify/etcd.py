@@ -5,10 +5,16 @@ from __future__ import annotations
 from collections.abc import Iterator, Mapping
 from typing import Any
 
-from ansible_collections.sprayguard.core.plugins.plugin_utils._verify.model import CLUSTER, Cluster, Host, Row, Status
+from ansible_collections.sprayguard.core.plugins.plugin_utils._verify.model import (
+    CLUSTER,
+    Observed,
+    ObservedHost,
+    Row,
+    Status,
+)
 
 
-def etcd(cluster: Cluster) -> Iterator[Row]:
+def etcd(cluster: Observed) -> Iterator[Row]:
     hosts = [host for host in cluster.hosts if host.is_etcd]
     expected = []
     for host in hosts:
@@ -51,7 +57,7 @@ def _member(host: str, answer: Mapping[str, Any]) -> Row:
     return Row(host, Status.OK, f"{'leader' if status['leader'] == status['member'] else 'follower'}, no alarms")
 
 
-def _agreement(answers: Mapping[str, Mapping[str, Any]], expected: list[Host]) -> Row:
+def _agreement(answers: Mapping[str, Mapping[str, Any]], expected: list[ObservedHost]) -> Row:
     statuses = {host: answer["status"]["value"] for host, answer in answers.items() if "value" in answer["status"]}
     members = {key: name for answer in answers.values() for key, name in answer["members"].get("value", {}).items()}
     if not statuses or not members:

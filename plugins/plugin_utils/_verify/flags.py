@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 from ansible_collections.sprayguard.core.plugins.module_utils._kube.processes import Flags
 from ansible_collections.sprayguard.core.plugins.plugin_utils._kubespray.inventory_flags import ANY_VALUE
-from ansible_collections.sprayguard.core.plugins.plugin_utils._verify.model import Cluster, Row, Status
+from ansible_collections.sprayguard.core.plugins.plugin_utils._verify.model import Observed, Row, Status
 
 # What kubeadm sets by itself, so that any other running flag must come from the inventory.
 KUBEADM_FLAGS = {
@@ -50,7 +50,7 @@ def _same(values: list[str]) -> set[str]:
     return {value.lower() if value.lower() in ("true", "false") else value for value in values}
 
 
-def flags(cluster: Cluster) -> Iterator[Row]:
+def flags(cluster: Observed) -> Iterator[Row]:
     for host in cluster.control_planes:
         if absence := cluster.absence(host):
             yield absence

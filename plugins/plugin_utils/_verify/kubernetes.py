@@ -7,8 +7,8 @@ from collections.abc import Iterator, Mapping
 
 from ansible_collections.sprayguard.core.plugins.plugin_utils._verify.model import (
     CLUSTER,
-    Cluster,
-    Host,
+    Observed,
+    ObservedHost,
     Row,
     Status,
     lacks_only_cni,
@@ -18,7 +18,7 @@ COMPONENTS = ("kube-apiserver", "kube-controller-manager", "kube-scheduler")
 _DNS_DEPLOYMENTS = {"coredns": ["coredns"], "coredns_dual": ["coredns", "coredns-secondary"]}
 
 
-def hosts(cluster: Cluster) -> Iterator[Row]:
+def hosts(cluster: Observed) -> Iterator[Row]:
     for host in cluster.hosts:
         if host.error:
             excuse = cluster.excuse(host) if host.is_node else ""
@@ -26,7 +26,7 @@ def hosts(cluster: Cluster) -> Iterator[Row]:
             yield Row(host.name, status, "; ".join(filter(None, [excuse, host.error])), lasting=True)
 
 
-def readyz(cluster: Cluster) -> Iterator[Row]:
+def readyz(cluster: Observed) -> Iterator[Row]:
     for host in cluster.control_planes:
         if absence := cluster.absence(host):
             yield absence
@@ -38,7 +38,7 @@ def readyz(cluster: Cluster) -> Iterator[Row]:
             yield Row(host.name, Status.FAILED, f"{server}: {answer.get('error') or repr(answer['value'])}")
 
 
-def nodes(cluster: Cluster) -> Iterator[Row]:
+def nodes(cluster: Observed) -> Iterator[Row]:
     if cluster.nodes is None:
         yield cluster.unanswered()
         if cluster.unborn and not cluster.partial:
@@ -56,7 +56,7 @@ def nodes(cluster: Cluster) -> Iterator[Row]:
             yield Row(name, Status.WARNING, "registered, but not in the inventory")
 
 
-def _node(cluster: Cluster, host: Host, node: Mapping[str, str] | None) -> Row:
+def _node(cluster: Observed, host: ObservedHost, node: Mapping[str, str] | None) -> Row:
     if excuse := cluster.excuse(host):
         return Row(host.name, Status.SKIPPED, excuse)
     bad = Status.WARNING if host.outside and not host.is_control_plane else Status.FAILED
@@ -76,7 +76,7 @@ def _node(cluster: Cluster, host: Host, node: Mapping[str, str] | None) -> Row:
     return Row(host.name, bad, f"not Ready: {node['message'] or 'the kubelet has not reported'}")
 
 
-def pods(cluster: Cluster) -> Iterator[Row]:
+def pods(cluster: Observed) -> Iterator[Row]:
     found = cluster.answer("pods")
     if found is None:
         yield cluster.unanswered()
@@ -98,7 +98,7 @@ def pods(cluster: Cluster) -> Iterator[Row]:
         yield Row(host.name, Status.FAILED if problems else Status.OK, ", ".join(problems or components))
 
 
-def dns(cluster: Cluster) -> Iterator[Row]:
+def dns(cluster: Observed) -> Iterator[Row]:
     workloads = cluster.answer("workloads")
     if workloads is None:
         yield cluster.unanswered()
@@ -127,7 +127,7 @@ def _deployment(name: str, workloads: Mapping[str, list[int]]) -> Row:
     return Row(CLUSTER, status, f"{name}: {ready} of {replicas} replicas ready")
 
 
-def _lookups(cluster: Cluster) -> Iterator[Row]:
+def _lookups(cluster: Observed) -> Iterator[Row]:
     for host in cluster.joined(cluster.hosts):
         if "dns" not in host.seen:
             continue

@@ -33,7 +33,7 @@ class Row:
 
 
 @dataclass(frozen=True)
-class Host:
+class ObservedHost:
     name: str
     node_name: str
     is_node: bool = False
@@ -46,8 +46,8 @@ class Host:
 
 
 @dataclass(frozen=True)
-class Cluster:
-    hosts: Sequence[Host]
+class Observed:
+    hosts: Sequence[ObservedHost]
     now: float
     removed: Sequence[str] = ()  # node names
     partial: bool = False  # --check, --tags or --skip-tags
@@ -58,7 +58,7 @@ class Cluster:
     network: Mapping[str, Any] = field(default_factory=dict)  # how the pod network did, once it has been tried
 
     @cached_property
-    def control_planes(self) -> list[Host]:
+    def control_planes(self) -> list[ObservedHost]:
         return [host for host in self.hosts if host.is_control_plane]
 
     @cached_property
@@ -89,7 +89,7 @@ class Cluster:
         meant = self.partial or self.wanted.get("network_plugin") in ("none", "cni")
         return meant and any(map(lacks_only_cni, nodes)) and all(node["ready"] != "True" for node in nodes)
 
-    def excuse(self, host: Host) -> str:
+    def excuse(self, host: ObservedHost) -> str:
         """Why this host need not be a node yet. Empty if it must be one, or shows signs of being one."""
         if host.seen.get("joined") or host.node_name in (self.nodes or {}):
             return ""
@@ -97,11 +97,11 @@ class Cluster:
             return "outside --limit, and has not joined"
         return "has not joined, and this run left steps out" if self.partial and host.seen else ""
 
-    def joined(self, hosts: Sequence[Host]) -> Iterator[Host]:
+    def joined(self, hosts: Sequence[ObservedHost]) -> Iterator[ObservedHost]:
         """Those that could be examined. The check `host` accounts for the others."""
         return (host for host in hosts if host.seen.get("joined"))
 
-    def absence(self, host: Host) -> Row | None:
+    def absence(self, host: ObservedHost) -> Row | None:
         """The row for a control plane that could not be examined."""
         if excuse := self.excuse(host):
             return Row(host.name, Status.SKIPPED, excuse)

@@ -7,7 +7,13 @@ from typing import Any
 
 from ansible_collections.sprayguard.core.plugins.module_utils._verify.ask_api import spread
 from ansible_collections.sprayguard.core.plugins.plugin_utils._verify import etcd, kubernetes
-from ansible_collections.sprayguard.core.plugins.plugin_utils._verify.model import CLUSTER, Cluster, Host, Row, Status
+from ansible_collections.sprayguard.core.plugins.plugin_utils._verify.model import (
+    CLUSTER,
+    Observed,
+    ObservedHost,
+    Row,
+    Status,
+)
 
 MOST_NODES = 50
 ENFORCING = ("calico", "cilium", "kube-ovn", "kube-router")
@@ -38,12 +44,12 @@ def policy_seconds(wanted: Mapping[str, Any], timeout: int) -> int:
     return min(timeout, 2 if wanted["network_plugin"] in WITHOUT_POLICIES or wanted["policies_off"] else 10)
 
 
-def _ready(cluster: Cluster) -> list[Host]:
+def _ready(cluster: Observed) -> list[ObservedHost]:
     nodes = cluster.nodes or {}
     return [host for host in cluster.hosts if host.is_node and nodes.get(host.node_name, {}).get("ready") == "True"]
 
 
-def obstacle(cluster: Cluster) -> str:
+def obstacle(cluster: Observed) -> str:
     """Why the network is not tried."""
     if cluster.unborn:
         return "there is no cluster yet"
@@ -58,7 +64,7 @@ def obstacle(cluster: Cluster) -> str:
     return ""
 
 
-def hosts(cluster: Cluster) -> tuple[Host, list[Host]]:
+def hosts(cluster: Observed) -> tuple[ObservedHost, list[ObservedHost]]:
     """The control plane that asks, and the nodes that it asks: itself, and those of the run or else one more."""
     ready = _ready(cluster)
     source = next(host for host in ready if host.is_control_plane and host.seen)
@@ -66,7 +72,7 @@ def hosts(cluster: Cluster) -> tuple[Host, list[Host]]:
     return source, [source, *spread([host for host in others if not host.outside] or others[:1], MOST_NODES - 1)]
 
 
-def network(cluster: Cluster) -> Iterator[Row]:
+def network(cluster: Observed) -> Iterator[Row]:
     seen = cluster.network
     if reason := obstacle(cluster) or ("" if seen else "it was not tried"):
         yield Row(CLUSTER, Status.SKIPPED, reason)
@@ -82,7 +88,7 @@ def network(cluster: Cluster) -> Iterator[Row]:
         yield Row(CLUSTER, Status.WARNING, f"the namespace {seen['left']}")
 
 
-def _node(cluster: Cluster, host: Host, source: Host) -> Iterator[Row]:
+def _node(cluster: Observed, host: ObservedHost, source: ObservedHost) -> Iterator[Row]:
     seen, name = cluster.network, host.node_name
     faults = [
         f"{text.format(source=source.name)}: {seen[step][name]}"
@@ -98,7 +104,7 @@ def _node(cluster: Cluster, host: Host, source: Host) -> Iterator[Row]:
         yield Row(host.name, Status.OK, f"a pod is probed by the kubelet, reached from one on {source.name}{closed}")
 
 
-def _shared(cluster: Cluster, source: Host, tried: int) -> Iterator[Row]:
+def _shared(cluster: Observed, source: ObservedHost, tried: int) -> Iterator[Row]:
     seen, plugin = cluster.network, cluster.wanted["network_plugin"]
     steps = {"service": "reach a Service", **({"dns": "resolve a Service's name"} if source.wanted["dns"] else {})}
     for step, text in steps.items():

@@ -15,11 +15,11 @@ from ansible_collections.sprayguard.core.plugins.plugin_utils._verify import (
     kubernetes,
     network,
 )
-from ansible_collections.sprayguard.core.plugins.plugin_utils._verify.model import CLUSTER, Cluster, Row, Status
+from ansible_collections.sprayguard.core.plugins.plugin_utils._verify.model import CLUSTER, Observed, Row, Status
 
 Results = Sequence[tuple[str, Row]]
 
-CHECKS: dict[str, Callable[[Cluster], Iterable[Row]]] = {
+CHECKS: dict[str, Callable[[Observed], Iterable[Row]]] = {
     "host": kubernetes.hosts,
     "readyz": kubernetes.readyz,
     "nodes": kubernetes.nodes,
@@ -34,7 +34,7 @@ CHECKS: dict[str, Callable[[Cluster], Iterable[Row]]] = {
 }
 
 
-def judge(cluster: Cluster) -> Results:
+def judge(cluster: Observed) -> Results:
     if not cluster.control_planes:
         return [("host", Row(CLUSTER, Status.UNKNOWN, "the inventory names no control plane", lasting=True))]
     skipped = [Row(CLUSTER, Status.SKIPPED, "listed in verify_skip")]
@@ -72,7 +72,7 @@ def table(results: Results) -> str:
     return "\n".join("  ".join([*map(str.ljust, line[:3], widths), line[3]]) for line in lines)
 
 
-def document(cluster: Cluster, results: Results) -> dict[str, Any]:
+def document(cluster: Observed, results: Results) -> dict[str, Any]:
     return {
         "version": 1,
         "time": datetime.fromtimestamp(cluster.now, UTC).isoformat(timespec="seconds"),
