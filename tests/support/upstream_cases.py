@@ -129,8 +129,8 @@ class PaperCluster:
                 self.controller.write(folder / "manifests/kube-apiserver.yaml", MANIFEST.format(folder, version))
 
     def plan(self, *jobs, args=()):
-        """Run preflight and these jobs under --check."""
-        plays = [PREFLIGHT, *(JOBS[job][0] for job in jobs)]
+        """Run the first job's guards, and then each job's planning, under --check."""
+        plays = [("plays/begin", {"sprayguard_job": jobs[0]}), *(JOBS[job][0] for job in jobs)]
         imports = [{"import_playbook": str(ROOT / f"playbooks/{name}.yml"), "vars": values} for name, values in plays]
         env = {
             "ANSIBLE_CALLBACK_PLUGINS": str(ROOT / "tests/support/callback_plugins"),
@@ -157,7 +157,6 @@ def newest_kubernetes():
 
 
 # Each job's planning, as its playbook has it after the shared guards, and what its plan or report begins with
-PREFLIGHT = ("plays/begin", {"sprayguard_job": "harden"})
 JOBS = {
     "harden": (("plays/harden_plan", {}), "nodes have something to restart"),
     "verify": (("plays/verify", {"verify_wait": 0}), "Verify: failed"),

@@ -134,9 +134,11 @@ def plan(cluster: Cluster, hosts: Mapping[str, Mapping[str, Any]], policy: Polic
     ]
     order = sorted(steps, key=lambda name: (name not in servers, name not in down))
     holders = [name for name in hosts if name in cluster.etcd or paths(name, "etcd")]
+    is_etcd_due = any(found.kind == "etcd" for found in due)
+    for_etcd = "Give etcd its certificates, and check what it serves" if is_etcd_due else "Check what etcd serves"
     stages = [
         # Together: with expired certificates no member has a quorum until the others have theirs.
-        Stage.together("Give etcd its certificates, and check what it serves", holders, "step", "etcd"),
+        Stage.together(for_etcd, holders, "step", "etcd"),
         Stage.in_turn("Renew, restart and check", order, "step", "node"),
         Stage.together(
             "Refresh the controller's kubeconfig", cluster.core[: len(paths(CONTROLLER, "copy"))], "step", "controller"
