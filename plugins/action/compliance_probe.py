@@ -10,7 +10,7 @@ from ansible_collections.sprayguard.core.plugins.plugin_utils._compliance.visit 
 
 class ActionModule(Visit):
     def visit(self) -> dict[str, Any]:
-        etcd = self.args.get("etcd")
-        return self.module(
-            "compliance_probe", {**self.args, "etcd": etcd and {**kinds.member(self.layout).access, **etcd}}
-        )
+        options = dict(self.args)
+        if "etcd" in options:
+            options["etcd"] = {**kinds.member(self.layout).access, **options["etcd"]}
+        return self.module("compliance_probe", options)

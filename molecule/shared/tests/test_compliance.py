@@ -60,3 +60,16 @@ def test_planted_faults_fail_on_their_nodes_unless_waived(cluster):
     assert results(report, "waived") == {("1.1.7", member)}
     assert "63 of 65" in run.output
     assert "Planted by a test" in (cluster.artifacts / "compliance.html").read_text()
+
+
+def test_a_fault_of_the_events_etcd_alone_is_found(cluster):
+    if not cluster.settings.get("etcd_events_cluster_enabled"):
+        pytest.skip("events have no etcd of their own")
+    member = cluster.host(cluster.etcd[0])
+    change = "sed -i '%s' /etc/etcd-events.env && systemctl restart etcd-events && systemctl restart etcd"
+    try:
+        member.check_output("sh -c %s", change % "$a ETCD_AUTO_TLS=true")
+        cluster.playbook("compliance", "--limit", cluster.etcd[0])
+    finally:
+        member.check_output("sh -c %s", change % "/ETCD_AUTO_TLS/d")
+    assert results(cluster.report("compliance"), "fail") == {("2.3", cluster.etcd[0])}

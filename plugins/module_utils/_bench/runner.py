@@ -77,6 +77,14 @@ class Scanner:
         script.write_text(f'#!/bin/sh\nexec {shlex.join(command)} "$@"\n')
         script.chmod(0o700)
 
+    def use_etcd(self, environment_file: str) -> None:
+        """By itself, kube-bench finds etcd's environment only if exactly one process has that name."""
+        path = self.folder / "cfg" / BENCHMARK / "etcd.yaml"
+        command = json.dumps(f"cat {environment_file} | tr '\\0' '\\n'")
+        audit = re.compile(r"^( +)audit: .*\n", re.MULTILINE)
+        text = re.sub(r"(?m)^ +audit_env: .*\n", "", path.read_text(encoding="utf-8"))
+        path.write_text(audit.sub(lambda line: f"{line[0]}{line[1]}audit_env: {command}\n", text), encoding="utf-8")
+
     def has(self, program: str) -> bool:
         return shutil.which(program, path=_PATH) is not None
 

@@ -5,9 +5,9 @@ from __future__ import annotations
 import os
 from typing import Any, Mapping, Sequence
 
-from ansible_collections.sprayguard.core.plugins.module_utils._bench import config as config
+from ansible_collections.sprayguard.core.plugins.module_utils._bench import config
 from ansible_collections.sprayguard.core.plugins.module_utils._bench.runner import Scanner, TooSlow
-from ansible_collections.sprayguard.core.plugins.module_utils._kube.processes import Process
+from ansible_collections.sprayguard.core.plugins.module_utils._kube.processes import Process, every
 
 TARGETS_OF = {"control_plane": ("master", "controlplane"), "etcd": ("etcd",), "node": ("node",)}
 
@@ -18,6 +18,8 @@ def scan(
     paths = config.locate(paths, processes)
     settings = config.configuration(paths, paths["proxy_kubeconfig"])
     checks = scanner.run(settings, [target for role in roles for target in TARGETS_OF[role]], timeout)
+    if "etcd" in roles and len(members := every(["etcd"])) > 1:
+        checks.update(_each_etcd(scanner, settings, [process for __, process in members], timeout))
     if "etcd" in roles and "control_plane" not in roles:
         checks.update(scanner.run(settings, ["master"], timeout, f"--check={','.join(config.ETCD_FILE_CHECKS)}"))
     if "node" in roles:
@@ -31,6 +33,19 @@ def scan(
         "missing": sorted(name for name, path in paths.items() if not os.path.exists(path)),
         "pki_is_scanned": os.path.realpath("/etc/kubernetes/pki") == os.path.realpath(paths["cert_dir"]),
     }
+
+
+def _each_etcd(
+    scanner: Scanner, settings: Mapping[str, Any], members: Sequence[Process], timeout: int
+) -> dict[str, Any]:
+    """With a second etcd for events, a check passes only if it does for both."""
+    checks: dict[str, Any] = {}
+    for member in members:
+        scanner.use_etcd(member.environment_file)
+        for number, result in scanner.run(settings, ["etcd"], timeout).items():
+            if number not in checks or (checks[number]["state"] == "PASS" and not checks[number]["error"]):
+                checks[number] = result
+    return checks
 
 
 def policies(scanner: Scanner, paths: Mapping[str, str], timeout: int) -> dict[str, Any]:

@@ -21,6 +21,10 @@ class Process(NamedTuple):
     root: str  # its view of the file system
     flags: Flags
 
+    @property
+    def environment_file(self) -> str:
+        return f"{os.path.dirname(self.root)}/environ"
+
     def flag(self, name: str, default: str = "") -> str:
         return self.flags.get(name, [default])[-1]
 
@@ -40,7 +44,12 @@ def parse_flags(arguments: Sequence[str]) -> Flags:
 def running(
     programs: Collection[str] = PROGRAMS, folders: Sequence[str] = (), proc: str = "/proc"
 ) -> dict[str, Process]:
-    """The youngest process of each program.
+    """The youngest process of each program."""
+    return dict(every(programs, folders, proc))
+
+
+def every(programs: Collection[str], folders: Sequence[str] = (), proc: str = "/proc") -> list[tuple[str, Process]]:
+    """With its program's name, the oldest first.
 
     Pods may run programs of the same names, as hosted control planes do. The node's own are on the host's network,
     and name a file in one of `folders`, if any are given.
@@ -53,7 +62,7 @@ def running(
             if program in programs and _is_own(path, arguments, folders):
                 started = int((path / "stat").read_bytes().rpartition(b")")[2].split()[19])
                 found.append((started, program, Process(f"{path}/root", parse_flags(arguments))))
-    return {program: process for __, program, process in sorted(found, key=lambda entry: entry[0])}
+    return [(program, process) for __, program, process in sorted(found, key=lambda entry: entry[0])]
 
 
 def _is_own(path: Path, arguments: Sequence[str], folders: Sequence[str]) -> bool:
