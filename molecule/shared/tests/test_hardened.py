@@ -23,7 +23,7 @@ def test_anonymous_requests_reach_only_the_health_probes(cluster):
 def test_etcd_runs_as_its_own_user_and_cannot_read_its_cas_key(cluster, host_etcd):
     for name in cluster.etcd:
         host = cluster.host(name)
-        assert host.check_output("ps -o user= -C etcd") == "etcd"
+        assert set(host.check_output("ps -o user= -C etcd").split()) == {"etcd"}
         assert host.run("runuser -u etcd -- cat /etc/ssl/etcd/ssl/ca-key.pem >/dev/null").rc != 0
 
 
