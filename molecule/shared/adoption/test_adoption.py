@@ -77,10 +77,11 @@ def test_a_control_plane_that_does_not_come_up_gets_its_old_files_back(cluster):
 
 def test_a_busy_client_loses_nothing_while_the_cluster_is_hardened(cluster):
     cluster.put_secret("earlier", VALUE)
+    backups = len(list(cluster.artifacts.glob("backups/*-harden.tar.age")))
     with BusyClient(cluster) as client:
         cluster.succeed("harden", *AT_OLD)
     assert client.writes > 30
-    assert len(list(cluster.artifacts.glob("backups/*-harden.tar.age"))) == 2
+    assert len(list(cluster.artifacts.glob("backups/*-harden.tar.age"))) == backups + 1
     for name in cluster.control_planes:
         stored = cluster.secret_values(via=name)
         assert {"earlier": VALUE, **client.stored}.items() <= stored.items()
