@@ -37,9 +37,9 @@ class ActionModule(HostAction):
         if "api" in seen and "flags" not in self.host["verify_skip"]:
             try:
                 wanted["flags"] = self._flags(options["timeout"])
+            except SilenceError:
+                raise
             except (AnsibleError, RefusalError) as error:
-                if isinstance(error, SilenceError):
-                    raise
                 wanted["flags"] = {"error": f"cannot work out the inventory's flags: {error}"}
         found["seen"] = seen
 

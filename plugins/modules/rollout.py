@@ -60,7 +60,7 @@ from typing import Any, Mapping, Sequence
 from ansible.module_utils.basic import AnsibleModule
 from ansible_collections.sprayguard.core.plugins.module_utils._host.errors import NodeError
 from ansible_collections.sprayguard.core.plugins.module_utils._host.files import read
-from ansible_collections.sprayguard.core.plugins.module_utils._kube import manifests as manifests
+from ansible_collections.sprayguard.core.plugins.module_utils._kube import manifests
 from ansible_collections.sprayguard.core.plugins.module_utils._layout import NodeLayout
 from ansible_collections.sprayguard.core.plugins.module_utils._rollout.rollout import File
 from ansible_collections.sprayguard.core.plugins.module_utils._rollout.step import ROLLING, Step

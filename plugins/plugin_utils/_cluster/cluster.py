@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 from collections.abc import Collection, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import cycle
 from typing import Any, Protocol
 
@@ -101,7 +101,7 @@ class Cluster:
 
     def without(self, gone: Collection[str]) -> Cluster:
         groups = {name: [host for host in hosts if host not in gone] for name, hosts in self.groups.items()}
-        return Cluster(groups, self.etcd_kind, self.name, self.artifacts_dir, self.credentials_dir)
+        return replace(self, groups=groups)
 
     def visits(self, limit: Collection[str], active: Sequence[str]) -> dict[str, list[str]]:
         """Which host of the run reaches which. Those that hold state are reached also when they are not in the run.

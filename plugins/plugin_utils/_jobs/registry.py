@@ -73,8 +73,23 @@ def _deploy(name: str, lock: Lock = Lock.SHARED, snapshot: str = "") -> Job:
     return Job(name, lock, Proof.DEPLOYED, Profile.DEPLOY, pins_keys=True, snapshot=snapshot)
 
 
+def _on_core(name: str, snapshot: str = "", record: Record | None = None, tolerates: tuple[str, ...] = ()) -> Job:
+    """A planned change to the hosts that hold the cluster's state."""
+    return Job(
+        name,
+        Lock.ALONE,
+        Proof.CHANGED,
+        Profile.READ,
+        needs="core",
+        why="needs every control plane and etcd member",
+        snapshot=snapshot,
+        has_plan=True,
+        record=record,
+        tolerates=tolerates,
+    )
+
+
 _ROTATE = "rotate_encryption_key"
-_EVERY_CORE_HOST = "needs every control plane and etcd member"
 JOBS = {
     job.name: job
     for job in (
@@ -103,38 +118,9 @@ JOBS = {
             snapshot="harden",
             has_plan=True,
         ),
-        Job(
-            "restore",
-            Lock.ALONE,
-            Proof.CHANGED,
-            Profile.READ,
-            needs="core",
-            why=_EVERY_CORE_HOST,
-            has_plan=True,
-            record=Record("restore", "A restore", " -e restore_from=FILE"),
-            tolerates=(_ROTATE,),
-        ),
-        Job(
-            _ROTATE,
-            Lock.ALONE,
-            Proof.CHANGED,
-            Profile.READ,
-            needs="core",
-            why=_EVERY_CORE_HOST,
-            snapshot="rotation",
-            has_plan=True,
-            record=Record("rotation", "A rotation of the encryption key"),
-        ),
-        Job(
-            "renew_certificates",
-            Lock.ALONE,
-            Proof.CHANGED,
-            Profile.READ,
-            needs="core",
-            why=_EVERY_CORE_HOST,
-            has_plan=True,
-            tolerates=("restore", _ROTATE),
-        ),
+        _on_core("restore", record=Record("restore", "A restore", " -e restore_from=FILE"), tolerates=(_ROTATE,)),
+        _on_core(_ROTATE, snapshot="rotation", record=Record("rotation", "A rotation of the encryption key")),
+        _on_core("renew_certificates", tolerates=("restore", _ROTATE)),
     )
 }
 RECORDS = {job.record.name: (job, job.record) for job in JOBS.values() if job.record}

@@ -14,7 +14,7 @@ from typing import Any
 from urllib.parse import quote
 
 from ansible_collections.sprayguard.core.plugins.module_utils._pki.fingerprint import fingerprint
-from ansible_collections.sprayguard.core.plugins.plugin_utils._mask import shapes as shapes
+from ansible_collections.sprayguard.core.plugins.plugin_utils._mask import shapes
 
 LAYERS = 3  # of base64. The encryption key has two in a slurped file.
 GUESSABLE_BELOW = 16  # A fingerprint would let a reader try passwords against it.
