@@ -2,13 +2,16 @@ import base64
 import copy
 import json
 import random
+import textwrap
 
+import pyrage
 import pytest
 import yaml
 from ansible_collections.sprayguard.core.plugins.module_utils._pki.fingerprint import fingerprint
 from ansible_collections.sprayguard.core.plugins.plugin_utils._ansible.output import require_known_version
+from ansible_collections.sprayguard.core.plugins.plugin_utils._mask.known import Known
 from ansible_collections.sprayguard.core.plugins.plugin_utils._mask.mask import Mask
-from ansible_collections.sprayguard.core.plugins.plugin_utils._mask.sources import learn_ssh_reply, learn_variables
+from ansible_collections.sprayguard.core.plugins.plugin_utils._mask.sources import learn_variables, mask_ssh_reply
 
 from tests.support import pki
 from tests.support.secrets import archive, b64, join_token, leaked, text
@@ -54,8 +57,7 @@ def test_no_secret_survives_in_a_result_or_a_raw_reply(seed, form):
         assert result == untouched
 
         mask, reply = Mask(), f"<cp1> {(0, json.dumps(result).encode(), b'')}"
-        learn_ssh_reply(mask, reply)
-        assert not leaked(mask.text(reply), [secret]), sample
+        assert not leaked(mask.text(mask_ssh_reply(mask, reply)), [secret]), sample
 
 
 def test_masking_twice_changes_nothing_more():
@@ -140,3 +142,61 @@ def test_the_name_of_our_rotation_role_hides_no_task_name():
     title = "TASK [sprayguard.core.rotate_encryption_key : Restart each API server]"
     assert Mask().text(title) == title
     assert "Restart" not in Mask().text("encryption_key : Restart")
+
+
+def secrets_as_text(value):
+    secret = {"kind": "Secret", "metadata": {"name": "shown"}, "stringData": {"conf": value}}
+    applied = {"kind": "Secret", "metadata": {"name": "shown", "annotations": {"applied": json.dumps(secret) + "\n"}}}
+    listed = {"kind": "SecretList", "items": [{"metadata": {"name": "shown"}, "data": {"conf": b64(value)}}]}
+    for data in (secret, applied, listed):
+        yield data
+        yield from (json.dumps(data), json.dumps(data, indent=2), f"got: {json.dumps(json.dumps(data))}", str(data))
+        for style in (True, False, None):
+            yield yaml.safe_dump(data, default_flow_style=style, width=1000)
+        yield textwrap.indent(yaml.safe_dump(data, width=1000), "+")
+        yield yaml.safe_dump(data, width=1000).replace("\n", "\r\n")
+
+
+@pytest.mark.parametrize("value", ["summer", "two words", "a,b}c: d", "x1y2z3!"])
+def test_a_secrets_values_are_hidden_in_any_notation_and_its_name_is_not(value):
+    for sample in secrets_as_text(value):
+        masked = json.dumps(Mask().data({"msg": sample}))
+        assert not leaked(masked, [value, b64(value)]), sample
+        assert "shown" in masked, sample
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_a_key_in_base64_that_is_indented_or_wrapped_anew(seed):
+    rng, pem = random.Random(seed), pki.issue("x").key_pem.decode()
+    for inner in (pem, textwrap.indent(pem, "    "), pem.replace("\n", " ")):
+        for gap in ("\n", "\n    ", "\r\n  ", "\\n  ", "\n+  ", "\n-", " "):
+            lines = textwrap.wrap(b64(inner), rng.randrange(16, 100))
+            before = rng.choice(["key: ", f"{text(rng.randrange(16, 40), rng=rng)}{gap}"])
+            masked = Mask().text(before + gap.join(lines) + "\nnext: line")
+            assert [line for line in lines[:-1] if line in masked] == [], (gap, len(lines[0]), before)
+            assert masked.endswith("\nnext: line")
+
+
+def test_an_age_key_in_either_case():
+    key = str(pyrage.x25519.Identity.generate())
+    for written in (key, key.lower(), b64(key)):
+        assert "<masked sha256:" in Mask().text(f"cannot read /home/me/{written}" if "-" in written else written)
+
+
+def test_any_number_of_known_values_is_found_at_any_place():
+    rng = random.Random(3)
+    for _ in range(200):
+        known, values = Known(), [text(rng.randint(6, 40), "abc", rng) for _ in range(rng.randint(1, 20))]
+        for value in values:
+            known.add(value, "*")
+        plain = "".join(rng.choice([text(rng.randint(0, 7), "abcd", rng), rng.choice(values)]) for _ in range(8))
+        hidden = {at + i for v in values for at in range(len(plain)) if plain.startswith(v, at) for i in range(len(v))}
+        assert known.replace(plain).replace("*", "") == "".join(c for at, c in enumerate(plain) if at not in hidden)
+
+
+def test_a_small_file_of_aliases_is_walked_once():
+    mask, tree = Mask(), [{"password": "Spring26!go"}]
+    for _ in range(60):
+        tree = [tree, tree]
+    learn_variables(mask, {"tree": tree})
+    assert mask.knows("Spring26!go")
