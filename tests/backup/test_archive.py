@@ -9,7 +9,7 @@ import tracemalloc
 import pyrage
 import pytest
 from ansible_collections.sprayguard.core.plugins.module_utils._backup import host_files, spool
-from ansible_collections.sprayguard.core.plugins.plugin_utils._backup import age, archive, retention
+from ansible_collections.sprayguard.core.plugins.plugin_utils._backup import age, archive, retention, tar_stream
 from ansible_collections.sprayguard.core.plugins.plugin_utils._verdict import RefusalError
 
 KEY, SECRET = pyrage.x25519.Identity.generate(), os.urandom(16).hex()
@@ -172,3 +172,55 @@ def test_a_damaged_backup_neither_counts_nor_goes(tmp_path):
         retention.write_label(tmp_path / f"{name}.tar.age", {**label, "id": name})
     (tmp_path / "3.tar.age").write_text("")
     assert retention.expired(tmp_path, {**label, "id": "4"}, 2) == [tmp_path / "1.tar.age"]
+
+
+def header(name, size, kind=tarfile.REGTYPE):
+    member = tarfile.TarInfo(name)
+    member.size, member.type = size, kind
+    return member.tobuf()
+
+
+@pytest.mark.parametrize(
+    ("start", "words"),
+    [
+        (header("manifest.json", 1 << 30), "manifest is over the limit"),
+        (header("pax", 1 << 30, tarfile.XHDTYPE), "header is over the limit"),
+        (header("long", 1 << 30, tarfile.GNUTYPE_LONGNAME), "header is over the limit"),
+        (header("manifest.json", 100_000) + b"[" * 100_000, "not a backup"),
+        (header("pax", 0, tarfile.XHDTYPE) * 1500, "not a backup"),
+    ],
+    ids=["manifest", "pax header", "long name", "nested", "chained"],
+)
+def test_an_oversized_part_is_refused_before_it_is_read(tmp_path, start, words):
+    (tmp_path / "file").write_bytes(pyrage.encrypt(start + b"1" * (32 << 20), [KEY.to_public()]))
+    tracemalloc.start()
+    with pytest.raises(RefusalError, match=words):
+        archive.check(tmp_path / "file", [KEY])
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert peak < 10 << 20
+
+
+@pytest.mark.parametrize(("size", "words"), [(1 << 30, "header has no end"), (65 << 30, "the limit is 64")])
+def test_a_huge_file_is_not_read(tmp_path, size, words):
+    (tmp_path / "file").write_bytes(age.MAGIC)
+    os.truncate(tmp_path / "file", size)
+    with pytest.raises(RefusalError, match=words):
+        archive.check(tmp_path / "file", [KEY])
+
+
+def test_too_many_entries_are_refused(backup, monkeypatch):
+    monkeypatch.setattr(tar_stream, "ALL_HEADERS", 1024)
+    with pytest.raises(RefusalError, match="list of files is over the limit"):
+        archive.check(backup, [KEY])
+
+
+def test_a_damaged_label_is_named_and_its_backup_stays(tmp_path):
+    label = {"id": "1", "reason": "backup", "cluster_name": "c", "identity": {}, "kube_versions": [], "problems": []}
+    path = tmp_path / "1.tar.age"
+    path.write_text("1")
+    retention.write_label(path, label)
+    assert list(retention.damaged_labels(tmp_path)) == []
+    os.truncate(retention.label_of(path), 8 << 30)
+    assert ["1.json is damaged (it is over the limit" in text for text in retention.damaged_labels(tmp_path)] == [True]
+    assert retention.expired(tmp_path, {**label, "id": "2"}, 1) == []

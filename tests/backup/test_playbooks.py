@@ -161,3 +161,11 @@ def test_a_wrong_key_a_cut_file_and_another_clusters_backup_are_refused(backed_u
     cut.write_bytes(path.read_bytes()[:-1])
     assert "truncated or damaged" in refusal(own, **{**go, "restore_from": str(cut)})
     assert "The backup is of another cluster: its CA" in refusal(site, **go)
+
+
+def test_a_key_in_the_place_of_its_path_and_a_manifest_with_gaps_are_refused(backed_up, tmp_path):
+    site, path = backed_up
+    assert "restore_identity holds a file's content" in refusal(site, restore_from=str(path), restore_identity=str(KEY))
+    plain = pyrage.decrypt(path.read_bytes(), [KEY]).replace(b'"kube_versions"', b'"kube_versionz"')
+    (tmp_path / "gaps").write_bytes(pyrage.encrypt(plain, [KEY.to_public()]))
+    assert f"The manifest in {tmp_path}/gaps is damaged" in refusal(site, restore_from=str(tmp_path / "gaps"))

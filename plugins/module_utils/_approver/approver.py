@@ -8,6 +8,7 @@ from typing import Any, Mapping, Sequence
 from urllib.parse import quote
 
 from ansible_collections.sprayguard.core.plugins.module_utils._approver.rules import NODE_PREFIX, SIGNER, objection
+from ansible_collections.sprayguard.core.plugins.module_utils._host import records
 from ansible_collections.sprayguard.core.plugins.module_utils._kube.kubectl import Kubectl, KubectlError
 
 FORMAT = 1
@@ -53,10 +54,13 @@ def _approve(kubectl: Kubectl, request: dict[str, Any]) -> bool:
 
 
 def main() -> int:
-    with open(sys.argv[1], encoding="utf-8") as file:
-        config = json.load(file)
-    if config.get("version") != FORMAT:
-        sys.stderr.write(f"{sys.argv[1]} is not of version {FORMAT}. Run cluster.yml or harden.yml.\n")
+    try:
+        config = records.load(sys.argv[1], FORMAT, kubectl=str, kubeconfig=str, server=str, nodes=dict) or {}
+        fault = "" if config.get("version") == FORMAT else f"is not of version {FORMAT}"
+    except records.DamagedError as error:
+        fault = records.damage(error)
+    if fault:
+        sys.stderr.write(f"{sys.argv[1]} {fault}. Run cluster.yml or harden.yml.\n")
         return 1
     try:
         approved, left = approve_pending(connect(config, 120), config["nodes"])

@@ -12,7 +12,7 @@ from typing import Any, Mapping
 from ansible_collections.sprayguard.core.plugins.module_utils import _layout
 from ansible_collections.sprayguard.core.plugins.module_utils._approver import approver, rules
 from ansible_collections.sprayguard.core.plugins.module_utils._host import errors as host_errors
-from ansible_collections.sprayguard.core.plugins.module_utils._host import programs
+from ansible_collections.sprayguard.core.plugins.module_utils._host import programs, records
 from ansible_collections.sprayguard.core.plugins.module_utils._kube import errors, kubectl
 from ansible_collections.sprayguard.core.plugins.module_utils._pki import csr, der
 
@@ -57,7 +57,7 @@ def timer_files(folder: str, unit_dir: str, config: Mapping[str, Any]) -> dict[s
 def _program() -> bytes:
     """The same code that the playbook runs, as a zip application. Its bytes depend on the sources alone."""
     sources = {"__main__.py": f"from {approver.__name__} import main\n\nraise SystemExit(main())\n"}
-    for module in (approver, rules, _layout, host_errors, programs, errors, kubectl, csr, der):
+    for module in (approver, rules, _layout, host_errors, programs, records, errors, kubectl, csr, der):
         parts = module.__name__.split(".")
         sources.update({"/".join([*parts[:depth], "__init__.py"]): "" for depth in range(1, len(parts))})
         sources["/".join(parts) + ".py"] = inspect.getsource(module)

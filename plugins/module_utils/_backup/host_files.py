@@ -75,7 +75,7 @@ def unpack(tar: tarfile.TarFile, host: str) -> None:
         os.makedirs(path if member.isdir() else os.path.dirname(path), mode=0o755, exist_ok=True)
         content = tar.extractfile(member) if member.isfile() else None
         if content:
-            write_file(path, content.read())
+            write_file(path, content)
         elif member.issym():
             with contextlib.suppress(FileNotFoundError):
                 os.unlink(path)

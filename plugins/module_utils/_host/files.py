@@ -4,9 +4,11 @@ from __future__ import annotations
 
 import contextlib
 import os
+import re
+import shutil
 import stat
 import tempfile
-from typing import Sequence
+from typing import IO, Sequence
 
 
 def read(path: str) -> str | None:
@@ -16,6 +18,12 @@ def read(path: str) -> str | None:
             return file.read().decode(errors="surrogateescape")
     except FileNotFoundError:
         return None
+
+
+def is_content(text: str) -> bool:
+    """Whether what was given as a path is a file's content instead. It may hold a key, so no message may quote it."""
+    signs = r"[\r\n{]|: |-----BEGIN|(?i:AGE-SECRET-KEY-)|[A-Za-z0-9+/]{200}|\beyJ[\w-]{8}"
+    return bool(re.search(signs, text)) and not os.path.exists(text)
 
 
 def any_present(paths: Sequence[str]) -> bool:
@@ -29,19 +37,25 @@ def any_present(paths: Sequence[str]) -> bool:
 
 def differs(path: str, content: bytes, mode: int) -> bool:
     with contextlib.suppress(FileNotFoundError), open(path, "rb") as file:
-        return file.read() != content or stat.S_IMODE(os.stat(path).st_mode) != mode
+        return file.read(len(content) + 1) != content or stat.S_IMODE(os.stat(path).st_mode) != mode
     return True
 
 
 def write_file(
-    path: str | os.PathLike[str], content: str | bytes, mode: int = 0o600, owner: tuple[int, int] = (-1, -1)
+    path: str | os.PathLike[str],
+    content: str | bytes | IO[bytes],
+    mode: int = 0o600,
+    owner: tuple[int, int] = (-1, -1),
 ) -> None:
     folder, name = os.path.split(os.path.abspath(path))
     os.makedirs(folder, mode=0o700, exist_ok=True)
     descriptor, draft = tempfile.mkstemp(dir=folder, prefix=f".{name}.")
     try:
         with os.fdopen(descriptor, "wb") as file:
-            file.write(content.encode() if isinstance(content, str) else content)
+            if isinstance(content, (str, bytes)):
+                file.write(content.encode() if isinstance(content, str) else content)
+            else:
+                shutil.copyfileobj(content, file)
             file.flush()
             os.fchown(descriptor, *owner)
             os.fchmod(descriptor, mode)

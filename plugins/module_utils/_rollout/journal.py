@@ -5,6 +5,7 @@ from __future__ import annotations
 import json
 from typing import Iterable, Mapping
 
+from ansible_collections.sprayguard.core.plugins.module_utils._host import records
 from ansible_collections.sprayguard.core.plugins.module_utils._host.errors import NodeError
 from ansible_collections.sprayguard.core.plugins.module_utils._host.files import put, read, write_file
 
@@ -19,19 +20,19 @@ class Journal:
         self.before: dict[str, str | None] = {}
         self.restart: set[str] = set()
         self.ready: list[str] = []  # the uids of the pods that were ready before the change
-        text = read(path)
-        if text is None:
-            return
         try:
-            stored = json.loads(text)
+            stored = records.load(path, VERSION, files=dict, restart=list)
+            if stored is None:
+                return
             if stored["version"] != VERSION:
                 raise NodeError(f"{path} is from a later Sprayguard. Finish the change with that release.")
             # A file that someone has changed since is no longer ours to put back.
             self.before = {name: old for name, (old, new) in stored["files"].items() if read(name) == new}
             self.restart = set(stored["restart"])
             self.ready = list(stored.get("ready", []))
-        except (ValueError, LookupError, TypeError, AttributeError):
-            raise NodeError(f"{path} is damaged. Check that the node is healthy, then delete that file.") from None
+        except (ValueError, LookupError, TypeError, AttributeError) as error:
+            remedy = "Check that the node is healthy, then delete that file."
+            raise NodeError(f"{path} {records.damage(error)}. {remedy}") from None
 
     def apply(self, files: Mapping[str, str], modes: Mapping[str, int], restart: Iterable[str]) -> None:
         """Write `files` in their order, after what undoes that is safely on disk. `modes` are for new ones."""

@@ -9,6 +9,7 @@ import re
 from dataclasses import dataclass, field
 from typing import Iterable
 
+from ansible_collections.sprayguard.core.plugins.module_utils._host import records
 from ansible_collections.sprayguard.core.plugins.module_utils._host.files import write_file
 
 NAME = "sprayguard-scrub.json"
@@ -39,17 +40,17 @@ class Record:
 def load(folder: str) -> Record:
     path = os.path.join(folder, NAME)
     try:
-        with open(path, encoding="utf-8-sig") as file:
-            data = json.load(file)
+        data = records.load(path, VERSION, kept=list, joined=dict, minted=dict)
+        if data is None:
+            return Record()
         if data["version"] != VERSION:
             raise RecordError(f"{path} is not of version {VERSION}. Use the Sprayguard that wrote it.")
         record = Record(set(data["kept"]), dict(data["joined"]), dict(data["minted"]))
         if not all(TOKEN_ID.match(key) for key in (*record.kept, *record.updated(0).joined, *record.updated(0).minted)):
             raise ValueError
-    except FileNotFoundError:
-        return Record()
-    except (ValueError, KeyError, TypeError):
-        raise RecordError(f"{path} is damaged. Delete it, and pass your `kubeadm_token` if you have one.") from None
+    except (ValueError, TypeError) as error:
+        remedy = "Delete it, and pass your `kubeadm_token` if you have one."
+        raise RecordError(f"{path} {records.damage(error)}. {remedy}") from None
     return record
 
 

@@ -19,6 +19,7 @@ except ImportError:
     pyrage = None
 
 MAGIC = b"age-encryption.org/v1\n"
+LARGEST, LARGEST_HEADER = 64 << 30, 1 << 20
 
 
 def _library() -> Any:
@@ -105,13 +106,7 @@ def encrypting(file: IO[bytes], keys: Sequence[Any]) -> Iterator[IO[bytes]]:
 def decrypting(path: Path, keys: Sequence[Any]) -> Iterator[IO[bytes]]:
     """What was read counts only if this ends without an error: age notices a cut only when it gets there."""
     library = _library()
-    try:
-        with path.open("rb") as file:
-            is_age = file.read(len(MAGIC)) == MAGIC
-    except OSError as error:
-        raise RefusalError(f"Cannot read {path}: {error.strerror}.") from None
-    if not is_age:
-        raise RefusalError(f"{path} is not an age file, or was copied as text. Name a .tar.age file from backup.yml.")
+    _require_age(path)
     out, into = os.pipe()
 
     def work() -> None:
@@ -122,12 +117,33 @@ def decrypting(path: Path, keys: Sequence[Any]) -> Iterator[IO[bytes]]:
         done = pool.submit(work)
         try:
             yield plain
-        finally:
-            while plain.read(1 << 20):
-                pass
-            if fault := done.exception():
-                if "no matching keys" in str(fault).lower():
-                    raise RefusalError(
-                        f"{path} was encrypted to another key. Set restore_identity to that one."
-                    ) from None
-                raise RefusalError(f"{path} is truncated or damaged ({fault}). Use another copy or backup.") from None
+        except Exception:
+            if len(plain.read(1 << 20)) < 1 << 20:  # age has ended too, and may know better why
+                _require_whole(path, done.exception())
+            raise
+        while plain.read(1 << 20):
+            pass
+        _require_whole(path, done.exception())
+
+
+def _require_age(path: Path) -> None:
+    try:
+        if (size := path.stat().st_size) > LARGEST:
+            raise RefusalError(f"{path} has {size >> 30} GB, and the limit is {LARGEST >> 30}. Name another file.")
+        start = b""
+        if path.is_file():
+            with path.open("rb") as file:
+                start = file.read(LARGEST_HEADER)
+    except OSError as error:
+        raise RefusalError(f"Cannot read {path}: {error.strerror}.") from None
+    if not start.startswith(MAGIC):
+        raise RefusalError(f"{path} is not an age file, or was copied as text. Name a .tar.age file from backup.yml.")
+    if not re.search(rb"\n--- .{43}\n", start):  # age would read on until it met this line
+        _require_whole(path, "its header has no end")
+
+
+def _require_whole(path: Path, fault: object) -> None:
+    if "no matching keys" in str(fault).lower():
+        raise RefusalError(f"{path} was encrypted to another key. Set restore_identity to that one.") from None
+    if fault:
+        raise RefusalError(f"{path} is truncated or damaged ({fault}). Use another copy or backup.") from None

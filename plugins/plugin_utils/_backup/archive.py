@@ -8,19 +8,22 @@ import os
 import posixpath
 import tarfile
 import time
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from itertools import accumulate
 from pathlib import Path
 from typing import Any
 
 from ansible_collections.sprayguard.core.plugins.module_utils._backup import host_files, spool
 from ansible_collections.sprayguard.core.plugins.module_utils._etcd import snapshots
 from ansible_collections.sprayguard.core.plugins.module_utils._etcd.member import EVENTS, MAIN
-from ansible_collections.sprayguard.core.plugins.plugin_utils._backup import age
+from ansible_collections.sprayguard.core.plugins.module_utils._host import records
+from ansible_collections.sprayguard.core.plugins.plugin_utils._backup import age, tar_stream
 from ansible_collections.sprayguard.core.plugins.plugin_utils._verdict import RefusalError
 
 VERSION = 2  # has the events' snapshot. A backup without one is written as 1, which earlier releases read too.
 MANIFEST = "manifest.json"
 SUFFIX = ".tar.age"
+LONGEST_NAME = 4096
 
 
 def write(path: Path, manifest: Mapping[str, Any], spools: Iterable[Path], secret: str, keys: Sequence[Any]) -> None:
@@ -54,37 +57,41 @@ def check(path: Path, keys: Sequence[Any]) -> dict[str, Any]:
     """Read all of it, and return the manifest."""
     with age.decrypting(path, keys) as plain:
         try:
-            with tarfile.open(fileobj=plain, mode="r|") as tar:
-                return _check(path, tar)
-        except (tarfile.TarError, ValueError, LookupError, TypeError, AttributeError):
+            with tar_stream.reading(plain) as (tar, members):
+                return _check(path, tar, members)
+        except tar_stream.OversizedError as error:
+            raise RefusalError(f"{path} is damaged: {error}. Use another copy or backup.") from None
+        except (tarfile.TarError, ValueError, LookupError, TypeError, AttributeError, RecursionError):
             raise RefusalError(f"{path} opens, but is not a backup from backup.yml. Name another file.") from None
 
 
-def _check(path: Path, tar: tarfile.TarFile) -> dict[str, Any]:
-    members = iter(tar)
+def _check(path: Path, tar: tarfile.TarFile, members: Iterator[tarfile.TarInfo]) -> dict[str, Any]:
     first = next(members, None)
     if not first or first.name != MANIFEST:
         raise ValueError
-    manifest: dict[str, Any] = json.load(_content(tar, first))
+    if first.size > records.LARGEST:
+        raise tar_stream.OversizedError(f"its manifest is over the limit of {records.LARGEST >> 20} MB")
+    manifest = records.parse(_content(tar, first).read(), VERSION, hosts=dict)
     if manifest["version"] > VERSION:
         raise RefusalError(
             f"{path} has format {manifest['version']}, from a later Sprayguard. Restore it with that one."
         )
-    roots = [host_files.prefix(name) + root for name, host in manifest["hosts"].items() for root in host["roots"]]
-    links: list[str] = []
+    roots = {host_files.prefix(name) + root for name, host in manifest["hosts"].items() for root in host["roots"]}
+    links: set[str] = set()
     lacking = {host_files.SNAPSHOTS[name] for name in ([MAIN, EVENTS] if "events" in manifest else [MAIN])}
     for member in members:
         name = member.name
         if name in lacking:
             lacking -= {name} if snapshots.is_whole(_content(tar, member), member.size) else set()
         elif (
-            name != posixpath.normpath(name)
+            len(name) > LONGEST_NAME
+            or name != posixpath.normpath(name)
             or not _is_within(name, roots)
             or _is_within(posixpath.dirname(name), links)
         ):
-            raise RefusalError(f"{path} holds {name}, which no backup would. Use another file.")
+            raise RefusalError(f"{path} holds {name:.200}, which no backup would. Use another file.")
         if member.issym():
-            links.append(name)
+            links.add(name)
     if lacking:
         raise RefusalError(f"etcd's snapshot in {path} is missing or fails its checksum. Use another backup.")
     return manifest
@@ -96,22 +103,23 @@ def _content(tar: tarfile.TarFile, member: tarfile.TarInfo) -> Any:
     return tar.extractfile(member)
 
 
-def _is_within(name: str, folders: Iterable[str]) -> bool:
-    return any(name == folder or name.startswith(folder + "/") for folder in folders)
+def _is_within(name: str, folders: Collection[str]) -> bool:
+    return any(folder in folders for folder in accumulate(name.split("/"), "{}/{}".format))
 
 
 def extract(path: Path, keys: Sequence[Any], wanted: str, target: Path, secret: str) -> None:
     """Make a spool of what is at or below `wanted`."""
     with (
         age.decrypting(path, keys) as plain,
-        tarfile.open(fileobj=plain, mode="r|") as tar,
+        tar_stream.reading(plain) as (tar, members),
         spool.Spool(str(target), secret).writing() as part,
     ):
-        for member in tar:
+        for member in members:
             if _is_within(member.name, [wanted]):
                 spool.copy(tar, member, part)
 
 
 def texts(path: Path, keys: Sequence[Any], names: Collection[str]) -> dict[str, str]:
-    with age.decrypting(path, keys) as plain, tarfile.open(fileobj=plain, mode="r|") as tar:
-        return {item.name: _content(tar, item).read().decode(errors="replace") for item in tar if item.name in names}
+    with age.decrypting(path, keys) as plain, tar_stream.reading(plain) as (tar, members):
+        wanted = (member for member in members if member.name in names)
+        return {member.name: _content(tar, member).read(records.LARGEST).decode(errors="replace") for member in wanted}

@@ -142,7 +142,8 @@ def lacks_programs(host: Survey) -> bool:
 
 def plan(cluster: Cluster, manifest: Mapping[str, Any], hosts: Sequence[Survey], now: float, stamp: str) -> Plan:
     """Once etcd may have started on the restored data, clients may have written to it. Then it is only finished."""
-    records = [record for host in hosts if (record := host.record("record", VERSION))]
+    found = (host.record("record", VERSION, backup=str, attempt=str, stage=str) for host in hosts)
+    records = [record for record in found if record]
     ours = [record for record in records if record.get("backup") == manifest["id"]]
     names, install = [host.name for host in hosts], [host.name for host in hosts if lacks_programs(host)]
     members = [host for host in hosts if host.settings["is_etcd"]]

@@ -9,6 +9,7 @@ from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
+from ansible_collections.sprayguard.core.plugins.module_utils._host import records
 from ansible_collections.sprayguard.core.plugins.module_utils._host.files import write_file
 from ansible_collections.sprayguard.core.plugins.plugin_utils._backup.archive import SUFFIX
 
@@ -36,12 +37,29 @@ def _series(label: Mapping[str, Any]) -> tuple[Any, ...]:
     return label["cluster_name"], label["identity"].get("ca"), label["reason"], versions
 
 
+def _label(path: Path) -> dict[str, Any]:
+    fields = {"id": str, "reason": str, "identity": dict, "kube_versions": list, "problems": list, "sha256": str}
+    return records.load(label_of(path), VERSION, cluster_name=str, **fields) or {}
+
+
+def damaged_labels(folder: Path) -> Iterator[str]:
+    """A warning for each."""
+    for path in sorted(folder.glob(f"*{SUFFIX}")):
+        try:
+            _label(path)
+        except (OSError, records.DamagedError) as error:
+            yield (
+                f"{label_of(path)} {records.damage(error)}, so its backup neither counts for backup_keep nor is "
+                "removed. Delete both when you no longer need that backup."
+            )
+
+
 def _intact(folder: Path, new: Mapping[str, Any]) -> Iterator[tuple[dict[str, Any], Path]]:
     for path in folder.glob(f"*{SUFFIX}"):
         with contextlib.suppress(OSError, ValueError, LookupError, TypeError, AttributeError):
-            label = json.loads(label_of(path).read_bytes())
+            label = _label(path)
             is_older = label["version"] == VERSION and _series(label) == _series(new) and label["id"] != new["id"]
-            if is_older and "problems" in label and label["sha256"] == _digest(path):
+            if is_older and label["sha256"] == _digest(path):
                 yield label, path
 
 
