@@ -23,7 +23,7 @@ options:
     default: v1
     aliases: [api, version]
   name:
-    description: One object's name. Selectors are then not used.
+    description: One object's name. With selectors, it is found only if it matches them.
     type: str
   namespace:
     description: Without it, all namespaces are read, whatever the context's namespace is.
@@ -56,19 +56,18 @@ options:
     description:
       - Wait until there is an object, or the expected number, and each is ready or meets O(wait_condition).
       - Pods, Deployments, DaemonSets and StatefulSets can be unready. Other kinds only have to exist.
+      - It is off by default.
     type: bool
-    default: false
   wait_condition:
-    description: The entry of C(status.conditions) to wait for.
+    description: The entry of C(status.conditions) to wait for. It needs a type, and O(wait).
     type: dict
     suboptions:
       type:
         description: Such as V(Ready).
         type: str
       status:
-        description: V(true), V(false) or V(Unknown).
+        description: V(true), V(false) or V(Unknown). The default is V(true).
         type: raw
-        default: true
       reason:
         description: Any reason will do without it.
         type: str
@@ -182,10 +181,10 @@ ARGUMENTS = {
     "hidden_fields": {"type": "list", "elements": "str", "default": []},
     "kubeconfig": {"type": "raw", "no_log": True},
     "context": {"type": "str"},
-    "wait": {"type": "bool", "default": False},
+    "wait": {"type": "bool"},
     "wait_condition": {
         "type": "dict",
-        "options": {"type": {"type": "str"}, "status": {"type": "raw", "default": True}, "reason": {"type": "str"}},
+        "options": {"type": {"type": "str"}, "status": {"type": "raw"}, "reason": {"type": "str"}},
     },
     "wait_sleep": {"type": "float", "default": 5},
     "wait_timeout": {"type": "float", "default": 120},
@@ -204,18 +203,24 @@ def check_arguments(module: AnsibleModule, kubeconfig: object) -> None:
     for name in ("timeout", "wait_timeout", "wait_sleep", "expected_count", "min_count"):
         if not 0 <= (params[name] or 0) < math.inf or (name == "timeout" and params[name] == 0):
             raise KubectlError(Cause.BAD_REQUEST, f"{name} cannot be {params[name]:g}")
-    if params["name"] and (params["label_selectors"] or params["field_selectors"]):
-        module.warn("Selectors are not used together with name.")
-    if params["wait_condition"] and not params["wait"]:
-        module.warn("wait_condition is not used without wait: true.")
+    if condition_from(params["wait_condition"]) and not params["wait"]:
+        if params["wait"] is None:
+            raise KubectlError(Cause.BAD_REQUEST, "wait_condition needs wait: true")
+        module.warn("wait_condition is not used with wait: false.")
 
 
 def condition_from(given: dict[str, Any] | None) -> Condition | None:
-    if not given or not given["type"]:
+    if not given or all(value is None for value in given.values()):
         return None
-    status = str(given["status"]).capitalize()
+    if not given["type"]:
+        raise KubectlError(
+            Cause.BAD_REQUEST,
+            "wait_condition needs a type, as it names an entry of status.conditions. To wait for another field, such "
+            "as status.phase, test the result with `until`",
+        )
+    status = "True" if given["status"] is None else str(given["status"]).capitalize()
     if status not in ("True", "False", "Unknown"):
-        raise KubectlError(Cause.BAD_REQUEST, f"wait_condition.status is {status!r}, not true, false or Unknown")
+        raise KubectlError(Cause.BAD_REQUEST, "wait_condition.status must be true, false or Unknown")
     return Condition(given["type"], status, given["reason"])
 
 

@@ -291,3 +291,38 @@ def test_kubectl_is_found_beside_the_interpreter_and_off_the_path(tmp_path, monk
     monkeypatch.setattr(sys, "executable", str(tmp_path / "venv" / "python"))
     assert kubectl.find_kubectl(None, str(tmp_path)) == str(tmp_path / "venv" / "kubectl")
     assert kubectl.find_kubectl(str(tmp_path / "bin_dir")) == str(tmp_path / "bin_dir" / "kubectl")
+
+
+@pytest.mark.parametrize(
+    ("arguments", "words"),
+    [
+        ({"wait": True, "wait_condition": {"status": {"phase": "Bound"}}}, "needs a type"),
+        ({"wait": True, "wait_condition": {"status": True}}, "needs a type"),
+        ({"wait": True, "wait_condition": {"reason": "Done"}}, "needs a type"),
+        ({"wait": True, "wait_condition": {"type": "Ready", "status": {"phase": "Bound"}}}, "true, false or Unknown"),
+        ({"wait_condition": {"type": "Ready"}}, "needs wait: true"),
+    ],
+)
+def test_a_condition_that_cannot_be_used_is_an_error(proxy, query, arguments, words):
+    result = query(**MAPS, **arguments)
+    assert (result["cause"], words in result["msg"], proxy.requests) == ("bad_request", True, [])
+
+
+def test_an_empty_condition_is_none_and_a_name_must_match_the_selectors(query):
+    assert names(query(**MAPS, name="map1", wait=True, wait_condition={}, label_selectors=["odd=1"])) == ["map1"]
+    assert names(query(**MAPS, name="map1", label_selectors=["odd=0"])) == []
+
+
+def test_a_kubeconfigs_text_in_the_place_of_its_path_is_never_quoted(api, controller):
+    config, token = api.kubeconfig(), secrets.token_hex(8)
+    config["users"][0]["user"]["token"] = token
+    texts = {"yaml": yaml.safe_dump(config), "json": " " + json.dumps(config)}
+    texts["base64"] = base64.b64encode(texts["yaml"].encode()).decode()
+    tasks = {}
+    for module, options in {"sprayguard.core.k8s_query": MAPS, "sprayguard.core.kube_client_open": {}}.items():
+        tasks |= {f"{module} {form}": {module: {**options, "kubeconfig": f"{{{{ texts.{form} }}}}"}} for form in texts}
+        tasks[f"{module} environment"] = {module: options, "environment": {"KUBECONFIG": "{{ texts.yaml }}"}}
+    run, results = run_tasks(controller, tasks, host={**HOST, "texts": texts})
+    assert [name for name, result in results.items() if "holds a file's content" not in result["msg"]] == []
+    for secret in (token, config["users"][0]["user"]["client-key-data"][70:100], texts["base64"][70:100]):
+        assert secret not in run.output + json.dumps(results)

@@ -7,6 +7,7 @@ import re
 import socket
 import subprocess
 import threading
+import time
 
 import pytest
 import yaml
@@ -299,3 +300,37 @@ def test_etcd_members_alarms_and_quorum(tmp_path):
         broken = judged("ab", timeout=2)
         assert "connection refused" in broken["b"]
         assert "alarm NOSPACE" not in broken["a"]
+
+
+def test_a_403_is_reported_as_one(verify, server):
+    conf = server.node_dir / "admin.conf"
+    before = conf.read_text()
+    conf.write_text(yaml.safe_dump(server.kubeconfig(pki.issue("nobody", server.ca))))
+    try:
+        verify.run(verify_skip=["flags"])
+    finally:
+        conf.write_text(before)
+    for check in ("nodes", "pods", "dns"):
+        assert verify.rows("unknown")[check, "(cluster)"].startswith("on cp1: Access is forbidden (403)")
+    assert "no API server answered" not in verify.path.read_text()
+
+
+@pytest.mark.parametrize("seconds_a_page", [0, 50])
+def test_secrets_are_listed_in_pages_and_no_number_of_them_uses_up_the_time(api, monkeypatch, seconds_a_page):
+    for number in range(7):
+        secret = {"apiVersion": "v1", "kind": "Secret", "metadata": {"name": f"page{number}", "namespace": "default"}}
+        api.kubectl("apply", "--validate=false", "-f-", stdin=json.dumps(secret))
+    total, clock, page = len(api.kubectl("get", "secrets", "-A", "-oname").split()), [0], Kubectl.page
+
+    def slow_page(self, path):
+        try:
+            return page(self, path)
+        finally:
+            clock[0] += seconds_a_page
+
+    monkeypatch.setattr(time, "monotonic", lambda real=time.monotonic: real() + clock[0])
+    monkeypatch.setattr(Kubectl, "page", slow_page)
+    monkeypatch.setattr(ask_api, "SECRETS_READ", 2)
+    found = ask_api._secrets(Kubectl(str(TOOLS / "kubectl"), str(api.admin_conf), timeout=40))
+    listed = 2 if seconds_a_page else total
+    assert found == {"read": 2, "listed": listed, "unlisted": total - listed}

@@ -12,6 +12,7 @@ except KubectlError as error:
 from __future__ import annotations
 
 import contextlib
+import copy
 import json
 import math
 import os
@@ -77,6 +78,7 @@ class Kubectl:
     ) -> None:
         self.binary = binary
         self.kubeconfig = kubeconfig
+        self.timeout = timeout
         self.deadline = time.monotonic() + timeout
         self.attempts = attempts
         self.flags = [f"--{name}={value}" for name, value in (("server", server), ("context", context)) if value]
@@ -87,6 +89,12 @@ class Kubectl:
     def of_node(cls, layout: NodeLayout, server: str, timeout: float = 10, user: str = "admin") -> Kubectl:
         """A control plane's own, for one try at one API server."""
         return cls(layout.program("kubectl"), layout.kubeconfig(user), server=server, timeout=timeout, attempts=1)
+
+    def afresh(self) -> Kubectl:
+        """The same, with the whole timeout from now on."""
+        other = copy.copy(self)
+        other.deadline = time.monotonic() + self.timeout
+        return other
 
     @property
     def remaining(self) -> float:
@@ -129,6 +137,12 @@ class Kubectl:
             raise KubectlError(Cause.NOT_THE_API, f"{path} gave JSON that is no Kubernetes object")
         return document
 
+    def page(self, path: str) -> dict[str, Any]:
+        page = self.get(path)
+        if "items" not in page:
+            raise KubectlError(Cause.NOT_THE_API, f"{path.partition('?')[0]} gave a {page['kind']}, not a list")
+        return page
+
     def items(self, path: str, **query: str) -> list[dict[str, Any]]:
         """GET every page of a list, with `query` such as `labelSelector=`. An expired list is read anew."""
         for __ in range(self.attempts - 1):
@@ -143,9 +157,7 @@ class Kubectl:
         items: list[dict[str, Any]] = []
         parameters = {"limit": str(PAGE_SIZE), **{name: value for name, value in query.items() if value}}
         while True:
-            page = self.get(f"{path}?{urlencode(parameters)}")
-            if "items" not in page:
-                raise KubectlError(Cause.NOT_THE_API, f"{path} gave a {page['kind']}, not a list")
+            page = self.page(f"{path}?{urlencode(parameters)}")
             items += page["items"] or []
             parameters["continue"] = (page.get("metadata") or {}).get("continue") or ""
             if not parameters["continue"]:

@@ -36,11 +36,12 @@ class Query:
     def fetch(self) -> Objects:
         resource = self._resource = self._resource or discover(self.kubectl, self.api_version, self.kind)
         with blaming_aggregation(self.kubectl, resource.api_version):
-            if not self.name:
-                return self._list(resource, ",".join(self.label_selectors), ",".join(self.field_selectors))
-            if resource.namespaced and not self.namespace:
-                return self._list(resource, "", "metadata.name=" + re.sub(r"([\\,=])", r"\\\1", self.name))
-            return self._get(resource)
+            fields = list(self.field_selectors)
+            if self.name:
+                if (self.namespace or not resource.namespaced) and not (self.label_selectors or fields):
+                    return self._get(resource)
+                fields.append("metadata.name=" + re.sub(r"([\\,=])", r"\\\1", self.name))
+            return self._list(resource, ",".join(self.label_selectors), ",".join(fields))
 
     def _get(self, resource: Resource) -> Objects:
         path = resource.path(self.namespace, self.name)

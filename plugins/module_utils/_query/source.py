@@ -8,6 +8,7 @@ import re
 from dataclasses import dataclass
 from typing import Mapping, Sequence
 
+from ansible_collections.sprayguard.core.plugins.module_utils._host.files import is_content
 from ansible_collections.sprayguard.core.plugins.module_utils._host.programs import DIRECT
 from ansible_collections.sprayguard.core.plugins.module_utils._kube.kubectl import Cause, KubectlError
 
@@ -41,11 +42,11 @@ class Source:
 def choose(kubeconfig: str | None, context: str | None, environment: Mapping[str, str]) -> Source:
     """The environment counts only where no kubeconfig is named."""
     if kubeconfig is not None:
-        return Source(_split(kubeconfig), "as given", context)
+        return Source(_split(kubeconfig, "kubeconfig"), "as given", context)
     context = context or environment.get("K8S_AUTH_CONTEXT") or None
     for name in ("K8S_AUTH_KUBECONFIG", "KUBECONFIG"):
         if environment.get(name):
-            return Source(_split(environment[name]), f"from {name}", context)
+            return Source(_split(environment[name], name), f"from {name}", context)
     return Source(_split("~/.kube/config"), "the default", context)
 
 
@@ -66,6 +67,12 @@ def refuse_overrides(environment: Mapping[str, str]) -> None:
         raise KubectlError(Cause.ENVIRONMENT, f"{', '.join(names)} would replace its server, trust or identity")
 
 
-def _split(path_list: str) -> tuple[str, ...]:
+def _split(path_list: str, origin: str = "") -> tuple[str, ...]:
+    if is_content(path_list):
+        raise KubectlError(
+            Cause.BAD_REQUEST,
+            f"{origin} holds a file's content, where a path is expected. Give the path, or pass the content to the "
+            "argument kubeconfig as a dictionary, with the filter from_yaml",
+        )
     paths = (os.path.abspath(os.path.expanduser(path)) for path in path_list.split(os.pathsep) if path)
     return tuple(dict.fromkeys(paths))

@@ -4,14 +4,17 @@ from __future__ import annotations
 
 import json
 import re
+import time
 from concurrent.futures import ThreadPoolExecutor
 from typing import Any, Callable, Mapping, Sequence, TypeVar
+from urllib.parse import urlencode
 
 from ansible_collections.sprayguard.core.plugins.module_utils._kube.api_server import loaded_encryption
 from ansible_collections.sprayguard.core.plugins.module_utils._kube.kubectl import Kubectl, KubectlError
 
 T = TypeVar("T")
 SECRETS_READ = 100
+PAGE_BYTES, LARGEST_PAGE = 8 << 20, 5000
 _SYSTEM = "namespaces/kube-system"
 
 
@@ -23,7 +26,7 @@ def spread(items: Sequence[T], most: int) -> list[T]:
 
 
 def ask(kubectl: Kubectl, encrypted: bool) -> dict[str, dict[str, Any]]:
-    """Each answer is {"value": ...} or {"error": ...}. All are asked at once, so silence costs one timeout."""
+    """Each answer has `value`, or `error` and any HTTP `status`. All are asked at once: silence costs one timeout."""
     questions: dict[str, Callable[[Kubectl], Any]] = {
         "readyz": lambda kubectl: kubectl.raw("/readyz").strip()[:200],
         "nodes": _nodes,
@@ -39,7 +42,7 @@ def ask(kubectl: Kubectl, encrypted: bool) -> dict[str, dict[str, Any]]:
             return {"value": question(kubectl)}
         except KubectlError as error:
             failed = re.findall(r"\[-\](\S+) failed", error.server_message)
-            return {"error": f"failing: {', '.join(failed)}" if failed else str(error)}
+            return {"error": f"failing: {', '.join(failed)}" if failed else str(error), "status": error.status}
 
     with ThreadPoolExecutor(len(questions)) as pool:
         return dict(zip(questions, pool.map(answer, questions.values())))
@@ -73,8 +76,7 @@ def _workloads(kubectl: Kubectl) -> dict[str, Any]:
 
 def _secrets(kubectl: Kubectl) -> dict[str, int]:
     """A list may come from the watch cache, which holds Secrets decrypted. A GET of one always goes to etcd."""
-    table = kubectl.run("get", "secrets", "--all-namespaces", "--no-headers")
-    names = [line.split()[:2] for line in table.splitlines()]
+    names, unlisted = _secret_names(kubectl)
     sample = [
         {"apiVersion": "v1", "kind": "Secret", "metadata": {"namespace": namespace, "name": name}}
         for namespace, name in spread(names, SECRETS_READ)
@@ -82,5 +84,19 @@ def _secrets(kubectl: Kubectl) -> dict[str, int]:
     read = ""
     if sample:
         wanted = json.dumps({"apiVersion": "v1", "kind": "List", "items": sample})
-        read = kubectl.run("get", "--filename=-", "--output=name", "--ignore-not-found", stdin=wanted)
-    return {"read": len(read.split()), "listed": len(names)}
+        read = kubectl.afresh().run("get", "--filename=-", "--output=name", "--ignore-not-found", stdin=wanted)
+    return {"read": len(read.split()), "listed": len(names), "unlisted": unlisted}
+
+
+def _secret_names(kubectl: Kubectl) -> tuple[list[tuple[str, str]], int]:
+    """And how many were left unlisted. Each page has the whole timeout, and none is begun after half of it."""
+    names: list[tuple[str, str]] = []
+    end, query = time.monotonic() + kubectl.timeout / 2, {"limit": str(SECRETS_READ)}
+    while True:
+        page = kubectl.afresh().page(f"/api/v1/secrets?{urlencode(query)}")
+        items, metadata = page["items"] or [], page.get("metadata") or {}
+        names += [(item["metadata"]["namespace"], item["metadata"]["name"]) for item in items]
+        if not metadata.get("continue") or time.monotonic() > end:
+            return names, metadata.get("remainingItemCount", 0)
+        fitting = PAGE_BYTES * len(items) // len(json.dumps(items))
+        query = {"limit": str(min(max(fitting, 10), LARGEST_PAGE)), "continue": metadata["continue"]}

@@ -6,6 +6,7 @@ import os
 from typing import Any
 
 from ansible.plugins.action import ActionBase
+from ansible_collections.sprayguard.core.plugins.module_utils._host.files import is_content
 
 _LOCAL_TRANSPORTS = ("local", "ansible.builtin.local", "mitogen_local")
 
@@ -28,7 +29,7 @@ class KubeAction(ActionBase):
         if environment.keys() & {"K8S_AUTH_KUBECONFIG", "KUBECONFIG"}:
             return None
         message = (
-            f"K8S_AUTH_KUBECONFIG ({wanted}) is set on the controller, where this host cannot see it. "
+            "K8S_AUTH_KUBECONFIG is set on the controller, where this host cannot see it. "
             "Name a kubeconfig on this host, or delegate to localhost."
         )
         return {"failed": True, "cause": "environment", "msg": message}
@@ -56,7 +57,7 @@ class KubeAction(ActionBase):
 
     def localised(self, kubeconfig: Any) -> Any:
         """On the controller, resolve relative paths, and open a vaulted file in memory."""
-        if not isinstance(kubeconfig, str) or not self.on_controller:
+        if not isinstance(kubeconfig, str) or not self.on_controller or is_content(kubeconfig):
             return kubeconfig
         paths = os.pathsep.join(map(self.controller_path, kubeconfig.split(os.pathsep)))
         try:
@@ -67,7 +68,8 @@ class KubeAction(ActionBase):
         return self._loader.load_from_file(paths, cache="none", unsafe=True) if vaulted else paths
 
     def execute(self, name: str, args: dict[str, Any], task_vars: dict[str, Any]) -> dict[str, Any]:
-        self._holds_credentials = isinstance(args.get("kubeconfig"), dict)
+        given = args.get("kubeconfig")
+        self._holds_credentials = isinstance(given, dict) or is_content(str(given))
         in_background = bool(self._task.async_val) and not self._connection.has_native_async
         if in_background and self._holds_credentials:
             message = "async would write the inline kubeconfig to disk. Give a path, or leave async out."

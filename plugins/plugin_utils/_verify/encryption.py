@@ -67,6 +67,9 @@ def secrets(cluster: Observed) -> Iterator[Row]:
         if "error" in answer:
             yield Row(host.name, Status.FAILED, f"cannot be read: {answer['error']}")
         elif answer["value"]["listed"]:
-            yield Row(host.name, Status.OK, "{read} of {listed} read from etcd".format(**answer["value"]))
+            found = answer["value"]
+            total = found["listed"] + found.get("unlisted", 0)
+            among = f", chosen among the first {found['listed']}" if total > found["listed"] else ""
+            yield Row(host.name, Status.OK, f"{found['read']} of {total} read from etcd{among}")
         else:
             yield Row(host.name, Status.OK, "the cluster holds none")

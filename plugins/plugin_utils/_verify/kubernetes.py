@@ -40,7 +40,7 @@ def readyz(cluster: Observed) -> Iterator[Row]:
 
 def nodes(cluster: Observed) -> Iterator[Row]:
     if cluster.nodes is None:
-        yield cluster.unanswered()
+        yield cluster.unanswered("nodes")
         if cluster.unborn and not cluster.partial:
             for host in cluster.hosts:
                 if host.is_node and not host.outside:
@@ -79,7 +79,7 @@ def _node(cluster: Observed, host: ObservedHost, node: Mapping[str, str] | None)
 def pods(cluster: Observed) -> Iterator[Row]:
     found = cluster.answer("pods")
     if found is None:
-        yield cluster.unanswered()
+        yield cluster.unanswered("pods")
         return
     for host in cluster.control_planes:
         if absence := cluster.absence(host):  # what the API says of a silent host's pods may be stale
@@ -101,7 +101,7 @@ def pods(cluster: Observed) -> Iterator[Row]:
 def dns(cluster: Observed) -> Iterator[Row]:
     workloads = cluster.answer("workloads")
     if workloads is None:
-        yield cluster.unanswered()
+        yield cluster.unanswered("workloads")
         return
     mode = cluster.wanted["dns_mode"]
     if mode not in _DNS_DEPLOYMENTS:

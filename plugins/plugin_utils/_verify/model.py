@@ -111,12 +111,17 @@ class Observed:
             return Row(host.name, Status.FAILED, "Kubernetes is not installed; run cluster.yml", lasting=True)
         return None
 
-    def unanswered(self) -> Row:
-        """The row for a question that no API server answered."""
+    def unanswered(self, question: str) -> Row:
+        """The row for a question to which no API server gave a usable answer. It quotes any refusal."""
         if self.unborn:
             return Row(CLUSTER, Status.SKIPPED, "there is no cluster yet")
+        asked: dict[str, list[str]] = {}
+        for host in self.control_planes:
+            if (answer := host.seen.get("api", {}).get(question, {})).get("status"):
+                asked.setdefault(answer["error"], []).append(host.name)
+        detail = "; ".join(f"on {', '.join(names)}: {error}" for error, names in asked.items())
         lasting = not any(self.joined(self.control_planes))
-        return Row(CLUSTER, Status.UNKNOWN, "no API server answered", lasting)
+        return Row(CLUSTER, Status.UNKNOWN, detail or "no API server answered", lasting)
 
 
 def lacks_only_cni(node: Mapping[str, str]) -> bool:

@@ -10,6 +10,7 @@ from ansible.module_utils.parsing.convert_bool import boolean
 from ansible_collections.sprayguard.core.plugins.module_utils._etcd import kinds
 from ansible_collections.sprayguard.core.plugins.module_utils._layout import NodeLayout
 from ansible_collections.sprayguard.core.plugins.plugin_utils._ansible.templates import Scope
+from ansible_collections.sprayguard.core.plugins.plugin_utils._kubespray.switches import as_read
 
 # For each plugin, the variable and the value with which it enforces no policy
 POLICIES_OFF = {
@@ -27,7 +28,7 @@ class Questions:
     variables: Scope
 
     def _is(self, name: str, default: bool) -> bool:
-        return bool(boolean(self.variables.get(name, default), strict=False))
+        return bool(boolean(as_read(name, self.variables.get(name, default)), strict=False))
 
     @cached_property
     def dns(self) -> dict[str, str]:
