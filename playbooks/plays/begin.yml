@@ -19,6 +19,8 @@
     - sprayguard.core.operator_lock
     - role: sprayguard.core.hardening_profile
       when: _job.profile | length > 0
+    - role: sprayguard.core.known_faults
+      when: _job.profile == 'deploy'
     - role: sprayguard.core.key_guard
       when: _job.pins_keys
   tasks:

@@ -18,6 +18,12 @@
       loop: "{{ old_style + outside_limit }}"
       changed_when: false
 
+    - name: Give the workers of a group with an old name the cluster's variables
+      ansible.builtin.group_by:
+        key: k8s_cluster
+      when: group_names | intersect(['kube-node', 'calico-rr']) | length > 0
+      changed_when: false
+
 - name: Make Kubespray's groups and run its own checks
   ansible.builtin.import_playbook: "{{ 'boilerplate' | sprayguard.core.kubespray_playbook }}"
 

@@ -25,6 +25,7 @@
           ansible.builtin.slurp:
             src: "{{ kube_cert_dir }}/ca.crt"
           register: _kubernetes_tasks_cluster_ca
+          timeout: 120
 
         - name: Run them on the controller, which never needs root
           ansible.builtin.include_role:

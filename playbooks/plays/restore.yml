@@ -27,3 +27,4 @@
       ansible.builtin.raw: if systemctl is-active --quiet kubelet; then systemctl restart kubelet; fi
       changed_when: true
       when: not ansible_check_mode
+      timeout: 360

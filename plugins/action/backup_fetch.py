@@ -7,7 +7,11 @@ from typing import Any
 
 from ansible.errors import AnsibleError
 from ansible_collections.sprayguard.core.plugins.module_utils._etcd import kinds
-from ansible_collections.sprayguard.core.plugins.plugin_utils._ansible.actions import HostAction, last_line
+from ansible_collections.sprayguard.core.plugins.plugin_utils._ansible.actions import (
+    LONGEST_STEP,
+    HostAction,
+    last_line,
+)
 from ansible_collections.sprayguard.core.plugins.plugin_utils._backup import parts
 from ansible_collections.sprayguard.core.plugins.plugin_utils._backup.transfer import (
     local_spool,
@@ -33,7 +37,8 @@ class ActionModule(HostAction):
             with remote_spool(self) as spool:
                 packed = self.module("backup_pack", {**options, "spool": spool})
                 local = local_spool(self.name, part)
-                self._connection.fetch_file(spool, str(local))
+                with self.deadline(LONGEST_STEP):
+                    self._connection.fetch_file(spool, str(local))
             if local.stat().st_size != packed["size"]:
                 raise RefusalError(f"only a part of it reached {local.parent}")
         except (RefusalError, AnsibleError, OSError) as error:

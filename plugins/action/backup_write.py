@@ -43,6 +43,7 @@ class ActionModule(JobAction):
         if not self._task.check_mode:
             self._write(path, content, keys or self._own_key(), old)
         self._report(path, content, old)
+        self.warn(*retention.damaged_labels(folder))
         return {"changed": True, "path": str(path), "id": content["id"], "removed": list(map(str, old))}
 
     def _manifest(self, reason: str) -> dict[str, Any]:

@@ -19,7 +19,8 @@ class ActionModule(HostAction):
     def act(self) -> dict[str, Any]:
         try:
             self._aim()
-            return {"msg": self._check(self.name, self.host)}
+            with self.deadline(self.patience + 60):
+                return {"msg": self._check(self.name, self.host)}
         except (AnsibleError, OSError) as error:
             raise RefusalError(f"{self.name}, the first etcd member, cannot be checked: {error}") from None
 

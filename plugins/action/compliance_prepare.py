@@ -24,7 +24,8 @@ class ActionModule(Visit):
         return {**super().run(tmp, task_vars), "waivers": own, "wants_proxy": options["wants_proxy"]}
 
     def visit(self) -> dict[str, Any]:
-        answer = self._low_level_execute_command("uname -m", sudoable=False)
+        with self.deadline(self.patience):
+            answer = self._low_level_execute_command("uname -m", sudoable=False)
         if answer["rc"] or not answer["stdout"].split():
             return {"error": f"`uname -m` ended with status {answer['rc']}"}
         url, checksum, binary = (str(self._task.args[name] or "") for name in ("url", "checksum", "binary"))

@@ -11,10 +11,11 @@ from ansible_collections.sprayguard.core.plugins.plugin_utils._compliance.visit 
 
 class ActionModule(Visit):
     def visit(self) -> dict[str, Any]:
-        folder = self._make_tmp_path()
-        archive = self._connection._shell.join_path(folder, "kube-bench.tar.gz")
-        self._transfer_file(self._task.args["archive"], archive)
-        self._fixup_perms2((folder, archive))
+        with self.deadline(self.patience + 900):
+            folder = self._make_tmp_path()
+            archive = self._connection._shell.join_path(folder, "kube-bench.tar.gz")
+            self._transfer_file(self._task.args["archive"], archive)
+            self._fixup_perms2((folder, archive))
         return self.module("compliance_scan", {"paths": self._paths(), **self.args, "archive": archive})
 
     def _paths(self) -> dict[str, str]:

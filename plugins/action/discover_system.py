@@ -23,17 +23,23 @@ class ActionModule(HostAction):
             AnsibleError,
             ValueError,
         ):  # Whether a job may go on without a host is for the job to say.
-            return {"variables": [], "needs_facts": False, "lacks_python": False}
+            return {"variables": [], "needs_facts": False, "lacks_python": False, "system": {}}
         found = system.variables(self._loader, self.host.get("ansible_interpreter_python_fallback", []))
         return {
             "variables": wrap_var([{"host": self.name, "name": name, "value": value} for name, value in found.items()]),
             "needs_facts": system.has_python and host_system.paths_need_facts(self.host.raw),
             "lacks_python": not system.has_python,
+            "system": {} if self._is_controller() else {"cgroup": system.cgroup, "etcd": system.etcd},
         }
+
+    def _is_controller(self) -> bool:
+        """Then the host only stands for a node, and its kernel and programs say nothing of that."""
+        return self._connection.transport.endswith("local") and not self.host.get(PATHS["root"], "")
 
     def _ask(self) -> host_system.System:
         interpreter = str(self.host.raw.get("ansible_python_interpreter", "")).partition(" ")[0]
-        commands = host_system.commands(quote(self.host.get(PATHS["root"], "")), quote(interpreter))
+        bin_dir = "/usr/local/bin" if host_system.paths_need_facts(self.host.raw) else self.host.get("bin_dir", "")
+        commands = host_system.commands(quote(self.host.get(PATHS["root"], "")), quote(interpreter), quote(bin_dir))
         with self.deadline(int(self.value("discover_timeout"))):
             output = self.shell(probe_script({}, commands), as_root=False)
         answers = read_answer(commands, output)[0]

@@ -11,6 +11,6 @@ from ansible_collections.sprayguard.core.plugins.plugin_utils._renewal import su
 class ActionModule(HostAction):
     def act(self) -> dict[str, Any]:
         if self.args:
-            return self.module("renewal_survey", self.args)
-        result = self.module("renewal_survey", survey.options(self.layout))
+            return self.module("renewal_survey", self.args, 3 * self.patience)
+        result = self.module("renewal_survey", survey.options(self.layout), 3 * self.patience)
         return {**result, "found": {**result["found"], **survey.from_inventory(self.layout)}}

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from ansible_collections.sprayguard.core.plugins.plugin_utils._ansible.actions import Action
+from ansible_collections.sprayguard.core.plugins.plugin_utils._cluster.survey import surveys
 from ansible_collections.sprayguard.core.plugins.plugin_utils._jobs import registry
 from ansible_collections.sprayguard.core.plugins.plugin_utils._profile import decision
 from ansible_collections.sprayguard.core.plugins.plugin_utils._profile.choice import chosen_profile
@@ -36,16 +37,17 @@ class ActionModule(Action):
         refusals = decision.decide(profile, hosts)
         planes = [host for host in hosts if host.is_in("control_plane")]
         if is_second_pass:
-            answers = [answer for answer in self.args["answers"] if answer.get("rc") == 0]
-            live = {answer["item"]["key"]: parse_flags(answer["stdout"]) for answer in answers}
+            live = {host.name: parse_flags(host.files["flags"]) for host in surveys(self.args["answers"]) if host.files}
             refusals += live_refusals(profile, planes, live)
             refusals += join_refusals([host for host in planes if host.name in in_run], live)
         else:
             self._report(profile, hosts)
-        use = registry.job_named(self.args["job"]).profile
-        if refusals and use in (registry.Profile.APPLY, registry.Profile.DEPLOY):
+        job = registry.job_named(self.args["job"])
+        if refusals and job.applies_settings:
             raise RefusalError(" ".join(refusals))
-        probed = planes if use is registry.Profile.DEPLOY else []
+        if job.applies_settings and not is_second_pass:
+            self.warn(*decision.notices(profile, hosts))
+        probed = planes if job.profile is registry.Profile.DEPLOY else []
         return {
             "settings": {host.name: host.settings for host in hosts},
             "probes": {host.name: probe_script(host.get("kube_manifest_dir"), profile) for host in probed},

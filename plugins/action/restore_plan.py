@@ -6,6 +6,7 @@ import time
 from pathlib import Path
 from typing import Any
 
+from ansible_collections.sprayguard.core.plugins.module_utils._host.files import is_content
 from ansible_collections.sprayguard.core.plugins.plugin_utils._backup import age, archive, migration, restore_rules
 from ansible_collections.sprayguard.core.plugins.plugin_utils._cluster.survey import require_answers, surveys
 from ansible_collections.sprayguard.core.plugins.plugin_utils._jobs.actions import JobAction
@@ -18,6 +19,9 @@ class ActionModule(JobAction):
     def act(self) -> dict[str, Any]:
         if not self.value("restore_from"):
             raise RefusalError("Name the backup with -e restore_from=FILE. Nothing was changed.")
+        for name in ("restore_from", "restore_identity"):
+            if is_content(str(self.value(name))):
+                raise RefusalError(f"{name} holds a file's content. Set it to the file's path. Nothing was changed.")
         path, key = (Path(self.value(name)).expanduser().absolute() for name in ("restore_from", "restore_identity"))
         everyone = surveys(self.args.get("surveys", ()))
         hosts = [host for host in everyone if host.name in self.cluster.core]
@@ -27,10 +31,15 @@ class ActionModule(JobAction):
             manifest = migration.complete(path, keys, archive.check(path, keys))
             if refusals := restore_rules.refusals(manifest, hosts, [host for host in everyone if host not in hosts]):
                 raise RefusalError(" ".join(refusals))
+            stamp = time.strftime("%Y%m%dT%H%M%SZ", time.gmtime())
+            plan = restore_rules.plan(self.cluster, manifest, hosts, time.time(), stamp)
         except RefusalError as error:
             raise RefusalError(f"{error} Nothing was changed.") from None
-        stamp = time.strftime("%Y%m%dT%H%M%SZ", time.gmtime())
-        result = self.announce(restore_rules.plan(self.cluster, manifest, hosts, time.time(), stamp))
+        except (ValueError, LookupError, TypeError, AttributeError) as error:
+            raise RefusalError(
+                f"The manifest in {path} is damaged ({error!r:.80}). Use another backup. Nothing was changed."
+            ) from None
+        result = self.announce(plan)
         confirmation = f"-e restore_confirm={manifest['id']}"
         if self._task.check_mode:
             self.tell(f"To do this, run it again without --check, and with {confirmation}")

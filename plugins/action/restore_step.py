@@ -8,6 +8,7 @@ from typing import Any
 
 from ansible_collections.sprayguard.core.plugins.module_utils._backup import host_files
 from ansible_collections.sprayguard.core.plugins.module_utils._host.errors import NodeError
+from ansible_collections.sprayguard.core.plugins.plugin_utils._ansible.actions import LONGEST_STEP
 from ansible_collections.sprayguard.core.plugins.plugin_utils._backup import age, archive
 from ansible_collections.sprayguard.core.plugins.plugin_utils._backup.transfer import (
     local_spool,
@@ -42,7 +43,8 @@ class ActionModule(StepAction):
                 Path(plan["path"]), age.identities(Path(plan["identity"]), self._loader), wanted, local, secret
             )
             with remote_spool(self) as spool:
-                self._connection.put_file(str(local), spool)
+                with self.deadline(LONGEST_STEP):
+                    self._connection.put_file(str(local), spool)
                 return self.module("restore_step", {**options, "spool": spool})
         except (OSError, NodeError, tarfile.TarError) as error:
             raise RefusalError(f"Cannot write {local}: {error}. Make room there, and run this again.") from None

@@ -24,14 +24,13 @@ QUESTIONS: dict[str, Callable[[NodeLayout, Variables], Questions]] = {
 
 
 class ActionModule(HostAction):
-    _VALID_ARGS = frozenset({"job", "questions"})
+    _VALID_ARGS = frozenset({"job", "questions", "commands"})
 
     def act(self) -> dict[str, Any]:
         survey = Survey(self.name)
         # The task is no_log, so a failure travels as data, for the job's plan to explain.
         try:
-            job = self.args.get("job")
-            asked = QUESTIONS[job](self.layout, self.host) if job else Questions(**self.host[self.args["questions"]])
+            asked = self._questions()
             survey.settings, survey.paths = asked.settings, {**asked.files, **asked.folders}
             output = self.shell(probe_script(survey.paths, asked.commands))
             files, survey.folders = read_answer({**survey.paths, **asked.commands}, output, asked.folders)
@@ -39,3 +38,10 @@ class ActionModule(HostAction):
         except (RefusalError, AnsibleError, ValueError) as error:
             survey.fault = last_line(str(error))
         return {"survey": asdict(survey), "_ansible_no_log": True}
+
+    def _questions(self) -> Questions:
+        if job := self.args.get("job"):
+            return QUESTIONS[job](self.layout, self.host)
+        if "commands" in self.args:
+            return Questions({}, {}, commands=self.args["commands"])
+        return Questions(**self.host[self.args["questions"]])

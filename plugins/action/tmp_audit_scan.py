@@ -5,17 +5,22 @@ from __future__ import annotations
 from typing import Any
 
 from ansible.errors import AnsibleConnectionFailure, AnsibleError
-from ansible.plugins.action import ActionBase
+from ansible_collections.sprayguard.core.plugins.plugin_utils._ansible.actions import (
+    LONGEST_STEP,
+    HostAction,
+    SilenceError,
+)
 from ansible_collections.sprayguard.core.plugins.plugin_utils._ansible.templates import Scope
 from ansible_collections.sprayguard.core.plugins.plugin_utils._audit import hosts
 
 _DEAD_HOST_TIMEOUT = 15
 
 
-class ActionModule(ActionBase):
-    def run(self, tmp: None = None, task_vars: dict[str, Any] | None = None) -> dict[str, Any]:
-        super().run(tmp, task_vars)
-        variables = task_vars or {}
+class ActionModule(HostAction):
+    _VALID_ARGS = frozenset({"remove", "controller"})
+
+    def act(self) -> dict[str, Any]:
+        variables = self.variables
         __, arguments = self.validate_argument_spec(
             {"remove": {"type": "bool", "default": False}, "controller": {"type": "bool", "default": False}}
         )
@@ -28,9 +33,12 @@ class ActionModule(ActionBase):
         if host in self._templar.template(variables.get("_tmp_audit_may_be_dead", [])):
             self._shorten_timeout()
         try:
-            answer = self._execute_module("sprayguard.core.tmp_audit_scan", options, task_vars=variables)
-        except AnsibleError as error:
-            unreachable = isinstance(error, AnsibleConnectionFailure)
+            with self.deadline(self.patience):  # so that a host which hangs already is not given a whole scan's time
+                self._low_level_execute_command("true", sudoable=False)
+            with self.deadline(LONGEST_STEP):
+                answer = self._execute_module("sprayguard.core.tmp_audit_scan", options, task_vars=variables)
+        except (AnsibleError, SilenceError) as error:
+            unreachable = isinstance(error, AnsibleConnectionFailure | SilenceError)
             return {"host": host, "scan": {"failure": str(error).strip(), "unreachable": unreachable}}
         failure = " ".join(str(answer.get(key) or "").strip() for key in ("msg", "module_stderr")).strip()
         return {

@@ -28,6 +28,7 @@ from ansible import context
 from ansible.errors import AnsibleLookupError
 from ansible.plugins.lookup import LookupBase
 from ansible.utils.display import Display
+from ansible_collections.sprayguard.core.plugins.plugin_utils._inventory import options
 from ansible_collections.sprayguard.core.plugins.plugin_utils._inventory.rules import judge
 from ansible_collections.sprayguard.core.plugins.plugin_utils._inventory.scan import scan
 from ansible_collections.sprayguard.core.plugins.plugin_utils._verdict import printable
@@ -40,6 +41,6 @@ class LookupModule(LookupBase):
         verdict = judge(scan(variables["ansible_inventory_sources"], variables["groups"], self._loader))
         for warning in verdict.warnings:
             Display().warning(printable(warning), formatted=True)
-        if verdict.refusals:
-            raise AnsibleLookupError("\n".join(map(printable, verdict.refusals)))
+        if refusals := [*verdict.refusals, *options.refusals(context.CLIARGS)]:
+            raise AnsibleLookupError("\n".join(map(printable, refusals)))
         return ["all"]

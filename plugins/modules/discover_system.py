@@ -19,6 +19,7 @@ EXAMPLES = """
 
 RETURN = """
 variables: {description: "Each has C(host), C(name) and C(value).", type: list, elements: dict, returned: always}
+system: {description: "Its version of C(cgroup), and of any C(etcd).", type: dict, returned: always}
 lacks_python: {description: Whether the host answered and has no Python., type: bool, returned: always}
 needs_facts: {description: Whether the inventory builds a path from facts., type: bool, returned: always}
 """

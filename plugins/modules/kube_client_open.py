@@ -107,9 +107,10 @@ def main() -> None:
     given = params.pop("kubeconfig")
     module.no_log_values.clear()
     inline = isinstance(given, dict)
-    source = kube_source.choose("" if inline else given, params["context"], os.environ)
-    found = {"source": "given inline" if inline else str(source)}
+    found = {"source": "given inline"}
     try:
+        source = kube_source.choose("" if inline else given and str(given), params["context"], os.environ)
+        found["source"] = found["source"] if inline else str(source)
         kube_source.refuse_overrides(os.environ)
         found["client"] = f"kubernetes {python_client.installed_version()} in {sys.executable}"
         documents = [(os.getcwd(), given)] if inline else kube_config.load(source.paths)

@@ -38,7 +38,6 @@ approved: {description: The names of the approved requests., type: list, element
 """
 
 import contextlib
-import json
 import os
 import socket
 import ssl
@@ -50,6 +49,7 @@ from ansible.module_utils.basic import AnsibleModule
 from ansible_collections.sprayguard.core.plugins.module_utils._approver.approver import FORMAT, approve_pending, connect
 from ansible_collections.sprayguard.core.plugins.module_utils._approver.rules import allowed_names
 from ansible_collections.sprayguard.core.plugins.module_utils._approver.timer import CONFIG, UNIT, timer_files
+from ansible_collections.sprayguard.core.plugins.module_utils._host import records
 from ansible_collections.sprayguard.core.plugins.module_utils._host.errors import NodeError
 from ansible_collections.sprayguard.core.plugins.module_utils._host.files import differs, write_file
 from ansible_collections.sprayguard.core.plugins.module_utils._host.programs import call, run
@@ -58,8 +58,10 @@ from ansible_collections.sprayguard.core.plugins.module_utils._kube.kubectl impo
 
 def configuration(params: dict[str, Any], folder: str) -> dict[str, Any]:
     earlier = {}
-    with contextlib.suppress(OSError, ValueError, LookupError), open(f"{folder}/{CONFIG}", encoding="utf-8") as file:
-        earlier = json.load(file)["nodes"]
+    with contextlib.suppress(OSError, records.DamagedError):  # then it is written anew
+        nodes = (records.load(f"{folder}/{CONFIG}", FORMAT) or {}).get("nodes")
+        listed = nodes.items() if isinstance(nodes, dict) else ()
+        earlier = {node: names for node, names in listed if isinstance(names, list)}
     return {
         "version": FORMAT,
         "kubectl": f"{params['bin_dir']}/kubectl",

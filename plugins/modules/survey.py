@@ -15,6 +15,7 @@ options:
       - In place of O(job), the name of a variable, which is evaluated for the host or the delegate.
       - It has the mappings C(settings) and C(files), and may have C(folders) and C(commands).
     type: str
+  commands: {description: "In place of O(job), shell commands by name.", type: dict}
 extends_documentation_fragment: [sprayguard.core.modes]
 """
 

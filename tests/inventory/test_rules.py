@@ -1,13 +1,17 @@
 """The guard's verdict on inventories that Ansible's own InventoryManager has loaded."""
 
+import configparser
 import re
 
 import pytest
 from ansible.inventory import manager
 from ansible.parsing.dataloader import DataLoader
 from ansible_collections.sprayguard.core.plugins.plugin_utils._inventory import rules, scan
+from ansible_collections.sprayguard.core.plugins.plugin_utils._kubespray import inventory_config
+from ansible_collections.sprayguard.core.plugins.plugin_utils._verdict import Verdict
 
 from tests.support.keyed_nodes import new_certificate_key
+from tests.support.paths import KUBESPRAY, ROOT
 
 KEY = new_certificate_key()
 ONE = "[kube_control_plane]\ncp1\n[etcd:children]\nkube_control_plane\n[kube_node]\nw1\n"
@@ -110,3 +114,66 @@ def test_warned(verdict, name, words):
     found = verdict({**MINE, f"mine/{name}": "{}"}, "mine")
     assert found.refusals == []
     assert [words in text for text in found.warnings] == [True]
+
+
+YAML = "kube_control_plane: {hosts: {cp1: {}}}\nkube_node: {hosts: {w1: {}}}\netcd: {hosts: {cp1: {}}}\n"
+
+
+@pytest.fixture
+def ours(verdict, monkeypatch):
+    """Ignores what the checkout's ansible.cfg does."""
+    config = configparser.ConfigParser()
+    config.read(ROOT / "ansible.cfg")
+    endings = [re.escape(ending) + "$" for ending in config["defaults"]["inventory_ignore_extensions"].split(", ")]
+    patterns = [r"^\.", "^(host|group)_vars$", *config["inventory"]["ignore_patterns"].split(", "), *endings]
+    monkeypatch.setattr(manager, "IGNORED", re.compile("|".join(patterns).encode()))
+    return verdict
+
+
+@pytest.mark.parametrize("name", ["credentials-old/password", "old_credentials/a/password", "vault-password"])
+def test_a_password_never_becomes_a_host(verdict, name):
+    (refusal,) = verdict({**MINE, f"mine/{name}": "Spring26go\n"}, "mine").refusals
+    assert (name in refusal, "Spring26go" in refusal) == (True, False)
+
+
+def test_the_checkout_skips_old_credentials_as_stock_does(ours):
+    assert ours({**MINE, "mine/credentials-old/password": "Spring26go\n"}, "mine") == Verdict()
+
+
+@pytest.mark.parametrize(
+    ("leftover", "words"),
+    [
+        (ONE + "retired\n[all:vars]\nkube_network_plugin=flannel\n", "for retired, and values of kube_network_plugin"),
+        (ONE.replace("w1", "w1 ansible_password=Spring26go"), "would add values of ansible_password"),
+        (TWO, "hosts or groups for cp2, w2"),
+    ],
+)
+def test_an_ini_file_that_stock_skips_must_add_nothing(ours, leftover, words):
+    (refusal,) = ours({"mine/hosts.yaml": YAML, "mine/inventory.ini": leftover}, "mine").refusals
+    assert (words in refusal, "Stock Kubespray skips" in refusal, "Spring26go" in refusal) == (True, True, False)
+
+
+@pytest.mark.parametrize(
+    ("files", "sources"),
+    [
+        ({"mine/inventory.ini": ONE}, ["mine"]),
+        ({"mine/hosts.yaml": YAML, "mine/inventory.ini": ONE}, ["mine"]),
+        ({"mine/hosts.yaml": YAML, "mine/more.ini": "[kube_node]\nw2\n"}, ["mine", "mine/more.ini"]),
+        ({"mine/hosts.yaml": YAML, "mine/notes.txt": "todo\n", "mine/jump": "bastion\n"}, ["mine"]),
+    ],
+)
+def test_where_stock_would_do_the_same_or_nothing(ours, files, sources):
+    assert ours(files, *sources) == Verdict()
+
+
+def test_a_file_that_only_stock_reads_is_named(ours):
+    (warning,) = ours({"mine/hosts.yaml": YAML, "mine/more.txt": "[kube_node]\nw2\n"}, "mine").warnings
+    assert "more.txt, which adds hosts or groups for w2" in warning
+
+
+@pytest.mark.kubespray
+def test_what_stock_skips_is_as_in_its_configuration():
+    config = configparser.ConfigParser()
+    config.read(KUBESPRAY / "ansible.cfg")
+    assert config["defaults"]["inventory_ignore_extensions"] == ", ".join(inventory_config.EXTENSIONS)
+    assert config["inventory"]["ignore_patterns"] == ", ".join(inventory_config.PATTERNS)

@@ -164,3 +164,10 @@ def test_a_key_that_changes_during_a_run_is_stored_afterwards(controller):
     )
     run = controller.run([first, {**play, "tasks": [check, rotate]}, last], "-i", cluster.save())
     assert (run.code, cluster.cached(TOKEN).strip()) == (0, new), run.output
+
+
+@pytest.mark.parametrize("option", ["--start-at-task=Pin the keys*", "--skip-tags=always", "--skip-tags=apps,tagged"])
+def test_the_guards_cannot_be_skipped(controller, option):
+    cluster = Cluster(controller, planes=1)
+    run = controller.run("playbooks/preflight.yml", "-i", cluster.save(), option)
+    assert (run.code != 0, "would skip the guards" in run.output, "TASK" in run.output) == (True, True, False)

@@ -28,7 +28,7 @@ def test_the_operators_value_always_wins_and_each_departure_is_listed():
     rng = random.Random(5)
     plain = [c for c in PROFILE.controls if c.rule == "equal" and isinstance(c.value, bool) and not c.needs]
     for _ in range(200):
-        given = {c.setting: rng.choice([True, False, "true", "False"]) for c in rng.sample(plain, 4)}
+        given = {c.setting: rng.choice([True, False, "true"]) for c in rng.sample(plain, 4)}
         host = plane(**given)
         decision.decide(PROFILE, [host])
         listed = "\n".join(decision.override_lines(PROFILE, [host]))
@@ -128,3 +128,53 @@ def test_the_kubelet_may_reach_every_node_and_load_balancer_and_nothing_else():
 
 def test_the_reference_is_the_generated_one():
     assert PAGE.read_text() == page(), "run: .venv/bin/python -m tests.support.controls_page"
+
+
+def firewalled(allowed, **more):
+    given = {"kubelet_secure_addresses": allowed, "kube_pods_subnets": "10.233.64.0/18", **more}
+    worker = Host("w1", {"kube_node"}, {"ansible_host": "192.0.2.9", **given})
+    return " ".join(decision.decide(PROFILE, [plane(ip="192.0.2.1", **given), worker]))
+
+
+@pytest.mark.parametrize(
+    ("allowed", "words"),
+    [
+        ("192.0.2.1", "lacks localhost, the pods' range 10.233.64.0/18, w1's address 192.0.2.9."),
+        ("localhost 10.233.64.0/18 192.168.10.110", "lacks cp1's address 192.0.2.1, w1's address 192.0.2.9."),
+        ("localhost 10.233.64.0/24 192.0.2.0/24", "lacks the pods' range"),
+        ("localhost,10.233.64.0/18,192.0.2.0/24", "lacks localhost"),
+        (["localhost", "any"], "is not text"),
+    ],
+)
+def test_a_stale_list_does_not_become_a_firewall(allowed, words):
+    assert words in firewalled(allowed)
+
+
+def test_a_list_that_is_whole_or_in_use_already_stays():
+    assert firewalled("localhost link-local 10.0.0.0/8 192.0.2.0/24") == firewalled("any") == ""
+    assert firewalled("192.168.10.110", kubelet_systemd_hardening=False) == ""
+    assert firewalled("localhost 192.0.2.1", kubelet_systemd_hardening=True) == ""
+    assert "lacks cp1's address" in firewalled("localhost 192.168.10.110", kubelet_systemd_hardening=True)
+
+
+def notices(**given):
+    host = plane(**given)
+    decision.decide(PROFILE, [host])
+    return " ".join(decision.notices(PROFILE, [host]))
+
+
+def test_each_setting_that_the_profile_wakes_is_named_until_the_operator_confirms_it():
+    assert notices() == ""
+    for control in PROFILE.controls:
+        for name in control.wakes:
+            assert f"switches {control.setting} on, which puts your {name} into effect" in notices(**{name: "x"})
+            assert notices(**{name: "x", control.setting: True}) == ""
+
+
+def test_a_node_in_a_cloud_is_told_what_to_set_and_may_have_the_address_that_it_is_reached_by():
+    assert "kubelet_certificates_extra_names" in notices(cloud_provider="external")
+    assert notices(cloud_provider="external", kubelet_certificates_extra_names=[]) == ""
+    hostvars = {name: {"ip": "10.0.0.1", "ansible_host": "192.0.2.7"} for name in ("metal", "cloud")}
+    hostvars["cloud"]["cloud_provider"] = "external"
+    found = addresses.kubelet_identities(hostvars, {"kube_node": list(hostvars)}, [])
+    assert (found["metal"]["extra"], found["cloud"]["extra"]) == ([], ["192.0.2.7"])

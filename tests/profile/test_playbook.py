@@ -1,6 +1,7 @@
 """The profile under the real ansible-playbook, between Kubespray's defaults and an inventory."""
 
 import json
+import re
 import shutil
 
 import pytest
@@ -13,6 +14,7 @@ from tests.support.keyed_nodes import Cluster
 from tests.support.paths import KUBESPRAY, ROOT
 
 pytestmark = pytest.mark.kubespray
+BOILERPLATE = "kubernetes_sigs.kubespray.boilerplate"
 NAMES = [control.setting for control in PROFILE.controls if control.setting != "kubelet_secure_addresses"]
 
 
@@ -89,3 +91,32 @@ def test_only_a_new_member_that_can_run_as_etcd_starts_so(controller, obstacle):
     run = controller.run([{"hosts": "localhost", "gather_facts": False, "tasks": [task]}])
     written = {str(path): path.read_text() for path in root.glob("etc/systemd/system/etcd.service.d/*")}
     assert (run.code, written) == (0, {} if obstacle else DropIn(str(root), "etcd").files(options["script"]))
+
+
+def test_workers_under_the_old_group_name_keep_the_operators_values(controller):
+    cluster = Cluster(controller, planes=1, hardening_profile="cis", kubelet_pod_pids_limit=9000)
+    cluster.hosts |= {
+        "kube-master": cluster.hosts.pop("kube_control_plane"),
+        "kube-node": cluster.hosts.pop("kube_node"),
+    }
+    show = {"hosts": "w1", "gather_facts": False, "tasks": [{"debug": {"msg": "IS {{ kubelet_pod_pids_limit }}"}}]}
+    plays = [{"import_playbook": name} for name in (str(ROOT / "playbooks/preflight.yml"), BOILERPLATE)]
+    run = controller.run([*plays, show], "-i", cluster.save())
+    assert "IS 9000" in run.output, run.output
+
+
+def test_the_variables_that_only_a_switch_puts_to_use_are_those_that_it_wakes():
+    """As far as they stand in the files that Kubespray writes only with that switch."""
+    folder = KUBESPRAY / "roles/kubernetes/control-plane/templates"
+    names = (
+        "apiserver-audit-policy",
+        "podsecurity",
+        "eventratelimit",
+        "podnodeselector",
+        "resourcequota",
+        "secrets_encr",
+    )
+    texts = [path.read_text() for name in names for path in folder.glob(f"{name}*")]
+    used = {name for text in texts for name in re.findall(r"\{[{%][^}]*?\b((?:kube|audit)_\w+)", text)}
+    woken = {name for control in PROFILE.controls for name in control.wakes}
+    assert used - woken == {"kube_pod_security_use_default", "kube_encrypt_token"}

@@ -17,6 +17,8 @@ from ansible_collections.sprayguard.core.plugins.plugin_utils._ansible.templates
 from ansible_collections.sprayguard.core.plugins.plugin_utils._cluster.cluster import Cluster
 from ansible_collections.sprayguard.core.plugins.plugin_utils._verdict import RefusalError, printable
 
+LONGEST_STEP = 2 * 3600  # seconds, for what takes as long as the cluster's data is large
+
 
 class SilenceError(RefusalError):
     """The host gave no answer."""
@@ -39,7 +41,10 @@ class Action(ActionBase):
         try:
             return {"changed": False, **self.act()}
         except RefusalError as error:
-            return {"failed": True, "msg": printable(str(error))}
+            return {"failed": True, "msg": printable(self._explain(error))}
+
+    def _explain(self, error: RefusalError) -> str:
+        return str(error)
 
     def act(self) -> dict[str, Any]:
         raise NotImplementedError
@@ -63,6 +68,7 @@ class HostAction(Action):
     """Works on the task's delegate with the delegate's own variables, which Ansible does not give a task."""
 
     _requires_connection = True
+    _has_deadline = False
 
     @property
     def name(self) -> str:
@@ -80,6 +86,16 @@ class HostAction(Action):
     def _address(self) -> Any:
         return self.host["ansible_host"]
 
+    @cached_property
+    def patience(self) -> int:
+        """Seconds for what a healthy host answers at once: to connect, to become root, and a little more."""
+        return 2 * int(self.value("ansible_ssh_timeout | default(ansible_timeout) | default(25)")) + 10
+
+    def _explain(self, error: RefusalError) -> str:
+        if isinstance(error, SilenceError):
+            return f"{self.name} is silent ({error}). Check its power, load and disks, and run this again."
+        return str(error)
+
     def _aim(self) -> None:
         """Ansible renders a delegate's address with the name of the host that delegates."""
         if "ansible_host" in self.host.raw and self._connection.transport == "ssh":
@@ -87,13 +103,17 @@ class HostAction(Action):
 
     @contextlib.contextmanager
     def deadline(self, seconds: int) -> Iterator[None]:
-        """SSH's own timeout does not cover a shared connection whose host has died since it was opened."""
+        """SSH's own timeout ends once a host has let us in. Of two deadlines, the outer one counts."""
+        if self._has_deadline:
+            yield
+            return
 
         def expire(*_: object) -> None:
             raise _Expired
 
         previous = signal.signal(signal.SIGALRM, expire)
         signal.alarm(seconds)
+        self._has_deadline = True
         try:
             yield
         except _Expired:
@@ -101,12 +121,14 @@ class HostAction(Action):
             raise SilenceError(f"no answer within {seconds} s") from None
         finally:
             signal.alarm(0)
+            self._has_deadline = False
             signal.signal(signal.SIGALRM, previous)
 
     def shell(self, script: str, *, as_root: bool = True) -> str:
         self._aim()
         try:
-            answer = self._low_level_execute_command(script, sudoable=as_root)
+            with self.deadline(self.patience):
+                answer = self._low_level_execute_command(script, sudoable=as_root)
         except AnsibleError as error:
             kind = SilenceError if isinstance(error, AnsibleConnectionFailure) else RefusalError
             raise kind(last_line(str(error))) from None
@@ -115,11 +137,12 @@ class HostAction(Action):
             raise RefusalError(f"its shell ended with status {answer['rc']} ({cause})")
         return str(answer["stdout"])
 
-    def module(self, name: str, options: Mapping[str, Any]) -> dict[str, Any]:
-        """One of ours by its short name, or any by its full name."""
+    def module(self, name: str, options: Mapping[str, Any], seconds: int = 0) -> dict[str, Any]:
+        """One of ours by its short name, or any by its full name. It may wait out its `timeout` many times."""
         self._aim()
         name = name if "." in name else f"sprayguard.core.{name}"
-        result: dict[str, Any] = self._execute_module(name, dict(options), task_vars=self.variables)
+        with self.deadline(seconds or (10 * int(options["timeout"]) + 600 if "timeout" in options else LONGEST_STEP)):
+            result: dict[str, Any] = self._execute_module(name, dict(options), task_vars=self.variables)
         if result.get("failed"):
             raise RefusalError(failure_text(result))
         result.pop("invocation", None)  # the options may hold keys

@@ -16,6 +16,7 @@ class Reading(NamedTuple):
     plugin: str
     addresses: dict[str, object]  # by host
     members: dict[str, set[str]]  # by group
+    variables: set[tuple[str, str, str]]  # the host or group, the name, and the value as text
 
 
 def is_ignored(name: str) -> bool:
@@ -35,4 +36,11 @@ def readings(path: Path, groups: Iterable[str], loader: Any) -> Iterator[Reading
         except Exception:  # Ansible too tries the next plugin after any error, and has shown this one
             continue
         addresses = {host.name: host.vars.get("ansible_host") for host in data.hosts.values()}
-        yield Reading(name, addresses, {key: {h.name for h in group.get_hosts()} for key, group in data.groups.items()})
+        members = {key: {host.name for host in group.get_hosts()} for key, group in data.groups.items()}
+        variables = {
+            (owner.name, key, str(value) if isinstance(value, str | int) else type(value).__name__)
+            for owner in (*data.hosts.values(), *data.groups.values())
+            for key, value in owner.vars.items()
+            if key not in ("inventory_file", "inventory_dir")
+        }
+        yield Reading(name, addresses, members, variables)

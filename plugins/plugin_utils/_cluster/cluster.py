@@ -11,9 +11,10 @@ from typing import Any, Protocol
 from ansible.module_utils.parsing.convert_bool import boolean
 from ansible_collections.sprayguard.core.plugins.module_utils._etcd.kinds import KINDS
 from ansible_collections.sprayguard.core.plugins.module_utils._layout import NodeLayout
+from ansible_collections.sprayguard.core.plugins.plugin_utils._kubespray.switches import as_read
 from ansible_collections.sprayguard.core.plugins.plugin_utils._verdict import RefusalError
 
-ETCD_KIND = "etcd_deployment_type"
+ETCD_KIND, EVENTS = "etcd_deployment_type", "etcd_events_cluster_enabled"
 # Kubespray's settings for the whole cluster. The first control plane's count, since others may lack its group_vars.
 SETTINGS = ("cluster_name", "artifacts_dir", "credentials_dir", ETCD_KIND)
 CONTROL_PLANE_GROUPS = ("kube_control_plane", "kube-master")
@@ -121,7 +122,7 @@ class Cluster:
         # docker is often set for the group etcd alone.
         kind = self.etcd_kind if self.has_etcd_in_pods else str(variables.get(ETCD_KIND, self.etcd_kind))
         _require_known(kind, host)
-        has_events = boolean(variables.get("etcd_events_cluster_enabled", False)) and not self.has_etcd_in_pods
+        has_events = boolean(as_read(EVENTS, variables.get(EVENTS, False))) and not self.has_etcd_in_pods
         address = str(variables.get("kubelet_healthz_bind_address", "127.0.0.1"))
         address = f"[{address}]" if ":" in address else address
         return NodeLayout(

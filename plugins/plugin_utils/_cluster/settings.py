@@ -17,7 +17,7 @@ CLUSTER_WIDE = (
     *("verify_wait", "verify_skip", "verify_network_timeout"),
     *("verify_certificate_warn_days", "verify_certificate_fail_days"),
     *("tmp_audit_delegates", "tmp_audit_kubespray_delegates", "tmp_audit_fail_on"),
-    *("operator_lock_abandon", "operator_lock_connect_timeout"),
+    *("operator_lock_abandon", "operator_lock_connect_timeout", "known_faults_accept"),
     *("hardening_profile_connect_timeout", "key_guard_connect_timeout", "recovery_guard_connect_timeout"),
     *("scrub_token_ids", "scrub_timeout", "rotate_encryption_key_timeout", "kubelet_certificates_timeout"),
 )

@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-import json
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
+from ansible_collections.sprayguard.core.plugins.module_utils._host import records
 from ansible_collections.sprayguard.core.plugins.plugin_utils._verdict import RefusalError
 
 
@@ -29,17 +29,17 @@ class Survey:
     folders: list[str] = field(default_factory=list)
     fault: str = ""
 
-    def record(self, key: str, version: int) -> dict[str, Any]:
+    def record(self, key: str, version: int, **fields: type) -> dict[str, Any]:
         """A job's own JSON file, or {} if there is none."""
         if key not in self.files:
             return {}
+        where = f"{self.name}: {self.paths[key]}"
         try:
-            record = dict(json.loads(self.files[key]))
-            is_later = record["version"] > version
-        except (ValueError, LookupError, TypeError):
-            raise RefusalError(f"{self.name}: {self.paths[key]} is damaged. Copy it from another host.") from None
-        if is_later:
-            raise RefusalError(f"{self.name}: {self.paths[key]} is from a later Sprayguard. Finish with that release.")
+            record = records.parse(self.files[key], version, **fields)
+        except records.DamagedError as error:
+            raise RefusalError(f"{where} {records.damage(error)}. Copy it from another host.") from None
+        if record["version"] > version:
+            raise RefusalError(f"{where} is from a later Sprayguard. Finish with that release.")
         return record
 
 

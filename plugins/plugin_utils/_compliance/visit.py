@@ -22,6 +22,6 @@ class Visit(HostAction):
         except (AnsibleError, RefusalError) as error:
             return {"error": " ".join(str(error).split())[:400]}
         finally:
-            with contextlib.suppress(AnsibleError):
+            with contextlib.suppress(AnsibleError, RefusalError), self.deadline(self.patience):
                 self._remove_tmp_path(self._connection._shell.tmpdir, force=True)
             self._connection._shell.tmpdir = None

@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import combinations
 from pathlib import Path
 
-from ansible_collections.sprayguard.core.plugins.plugin_utils._verdict import Verdict
+from ansible_collections.sprayguard.core.plugins.plugin_utils._verdict import Verdict, some_names
 
 VARS_SUFFIXES = (".yml", ".yaml", ".json")
 # Kubespray makes some of these during the run, and its users keep variables for the others while they are empty.
@@ -30,6 +30,11 @@ class Source:
     etcd: set[str] = field(default_factory=set)
     misread: bool = False
     has_bom: bool = False
+    members: set[tuple[str, str]] = field(default_factory=set)  # the group and the host
+    variables: set[tuple[str, str, str]] = field(default_factory=set)  # the host or group, the name and the value
+    is_named: bool = False  # by -i itself, and not found in a folder
+    is_stocks: bool = True  # stock Kubespray would read it too
+    is_bare: bool = False  # lines, with no group and no variable
 
     @property
     def folder(self) -> Path:
@@ -42,14 +47,16 @@ class Layout:
     hosts: set[str]
     sources: list[Source] = field(default_factory=list)
     vars_folders: list[Path] = field(default_factory=list)  # where Ansible looks for group_vars and host_vars
+    grouped: set[str] = field(default_factory=set)  # the hosts that are in some group
     ignored: list[Path] = field(default_factory=list)
+    unread: list[Source] = field(default_factory=list)  # ignored here, and read by stock Kubespray
     credentials: list[Path] = field(default_factory=list)
     artifacts: list[Path] = field(default_factory=list)
 
 
 def judge(layout: Layout) -> Verdict:
     """Report the first kind of fault only: the later ones are often its consequences."""
-    for rule in (_keys_as_hosts, _misread, _no_hosts, _merged, _wrong_variables):
+    for rule in (_keys_as_hosts, _misread, _no_hosts, _unlike_stock, _merged, _wrong_variables):
         if refusals := list(dict.fromkeys(rule(layout))):
             return Verdict(refusals=refusals)
     return Verdict(warnings=list(dict.fromkeys(_warnings(layout))))
@@ -58,7 +65,7 @@ def judge(layout: Layout) -> Verdict:
 def _keys_as_hosts(layout: Layout) -> Iterator[str]:
     remedy = (
         "Name the hosts file itself with -i, or run with Sprayguard's ansible.cfg, or set "
-        "ANSIBLE_INVENTORY_IGNORE_REGEX='^credentials$,^artifacts$'."
+        "ANSIBLE_INVENTORY_IGNORE_REGEX='credentials,artifacts'."
     )
     if layout.credentials:
         files = ", ".join(map(str, layout.credentials))
@@ -67,6 +74,34 @@ def _keys_as_hosts(layout: Layout) -> Iterator[str]:
     for source in layout.sources:
         if any(re.fullmatch("\ufeff?[0-9a-fA-F]{64}", host) for host in source.addresses):
             yield f"{source.path} was read as inventory, but holds a key. Move it out of the inventory folder."
+        elif source.is_bare and not source.is_named and layout.grouped and source.addresses.keys() - _known(layout):
+            yield (
+                f"{source.path} was read as inventory, but its lines are hosts of no group, and would be printed. "
+                "If it holds a password, move it out of the inventory folder. If they are hosts, put [all] above them."
+            )
+
+
+def _known(layout: Layout) -> set[str]:
+    return layout.grouped | {"bastion", "localhost"}
+
+
+def _unlike_stock(layout: Layout) -> Iterator[str]:
+    """Where stock Kubespray finds no control plane, nobody has run it on this folder."""
+    stocks = [source for source in layout.sources if source.is_stocks]
+    for source in layout.sources if any(source.control_planes for source in stocks) else ():
+        if not source.is_stocks and (added := _additions(source, stocks)):
+            yield (
+                f"Stock Kubespray skips {source.path}, and here it would add {added}. If it is a leftover, move it "
+                f"out of the folder. If you mean it, name it too: -i {source.root}/ -i {source.path}."
+            )
+
+
+def _additions(source: Source, others: Sequence[Source]) -> str:
+    """Names only, as a value may be a password."""
+    members = source.members.difference(*(other.members for other in others))
+    variables = source.variables.difference(*(other.variables for other in others))
+    found = {"hosts or groups for": {host for __, host in members}, "values of": {name for __, name, __ in variables}}
+    return ", and ".join(f"{what} {some_names(sorted(names))}" for what, names in found.items() if names)
 
 
 def _misread(layout: Layout) -> Iterator[str]:
@@ -171,6 +206,13 @@ def _warnings(layout: Layout) -> Iterator[str]:
             )
             if first != entry:
                 yield f"{entry} is never loaded, because Ansible takes {first} instead. Merge the two."
+    for source in layout.unread:
+        is_inventory = source.control_planes or source.workers or source.etcd or source.variables
+        if is_inventory and (added := _additions(source, layout.sources)):
+            yield (
+                f"Stock Kubespray would read {source.path}, which adds {added}. This run skips it. If you mean it, "
+                "take the ending off its name."
+            )
     if layout.artifacts:
         yield (
             f"Ansible read {layout.artifacts[0].parent} as inventory, and runs any script in it. Name the hosts "

@@ -15,6 +15,7 @@ from ansible_collections.sprayguard.core.plugins.plugin_utils._cluster.cluster i
     WORKER_GROUPS,
 )
 from ansible_collections.sprayguard.core.plugins.plugin_utils._inventory.rules import Layout, Source
+from ansible_collections.sprayguard.core.plugins.plugin_utils._kubespray.inventory_config import stock_ignores
 
 INVENTORY_SUFFIXES = ("", ".ini", ".yml", ".yaml", ".json")
 
@@ -22,20 +23,30 @@ INVENTORY_SUFFIXES = ("", ".ini", ".yml", ".yaml", ".json")
 def scan(given: Sequence[str], groups: Mapping[str, Sequence[str]], loader: Any) -> Layout:
     """`given` are the values of -i. Scripts and inventory plugins are never run a second time."""
     layout = Layout(groups=set(groups), hosts=set(groups.get("all", ())))
+    layout.grouped = {host for name, hosts in groups.items() if name not in ("all", "ungrouped") for host in hosts}
+    named = {Path(name).resolve() for name in given}
     dynamic = []
     for root in (Path(name) for name in given if os.path.exists(name)):
         folder = root if root.is_dir() else root.parent
         layout.vars_folders.append(folder)
-        for path in _walk(root, layout.ignored):
-            if path.suffix.lower() == ".creds":
+        ignored: list[Path] = []
+        for path in _walk(root, ignored):
+            parts = path.relative_to(folder).parts
+            source = Source(path, folder, is_named=path.resolve() in named)
+            source.is_stocks = source.is_named or not any(map(stock_ignores, parts))
+            if path.suffix.lower() == ".creds" or any("credentials" in part.lower() for part in parts[:-1]):
                 layout.credentials.append(path)
-            elif "artifacts" in path.relative_to(folder).parts:
+            elif "artifacts" in parts:
                 layout.artifacts.append(path)
             elif path.is_file() and os.access(path, os.R_OK):
                 if _is_dynamic(path, loader):
-                    dynamic.append(Source(path, folder))
+                    dynamic.append(source)
                 else:
-                    layout.sources.append(_parse(Source(path, folder), groups, loader))
+                    layout.sources.append(_parse(source, groups, loader))
+        layout.ignored += ignored
+        for path in ignored:
+            if not stock_ignores(path.name) and path.is_file() and os.access(path, os.R_OK):
+                layout.unread.append(_parse(Source(path, folder), groups, loader))
     unclaimed = layout.hosts.difference(*(source.addresses for source in layout.sources))
     for source in dynamic:
         source.addresses = dict.fromkeys(unclaimed)
@@ -78,7 +89,8 @@ def _parse(source: Source, groups: Mapping[str, Sequence[str]], loader: Any) -> 
     content = source.path.read_bytes()
     reading = next(readings(source.path, groups, loader), None)
     if reading and not (reading.plugin == "ini" and content.startswith(codecs.BOM_UTF8)):  # then part of a host's name
-        source.addresses = reading.addresses
+        source.addresses, source.variables = reading.addresses, reading.variables
+        source.is_bare = reading.plugin == "ini" and not reading.variables and not re.search(rb"(?m)^\s*\[\w", content)
         _fill_groups(source, reading.members)
         return source
     # Manifests and backups that lie in the folder fail too, and do no harm.
@@ -91,4 +103,5 @@ def _parse(source: Source, groups: Mapping[str, Sequence[str]], loader: Any) -> 
 def _fill_groups(source: Source, members: Mapping[str, set[str]]) -> None:
     source.control_planes = {host for name in CONTROL_PLANE_GROUPS for host in members.get(name, ())}
     source.workers = {host for name in WORKER_GROUPS for host in members.get(name, ())}
+    source.members = {(group, host) for group, hosts in members.items() for host in hosts if group != "ungrouped"}
     source.etcd = members.get("etcd", set())

@@ -89,7 +89,7 @@ class Lock:
     def _look(self) -> str:
         return (
             f'{{ for file in {shlex.quote(self.folder)}/run-*; do touched=$(date -r "$file" +%s 2>/dev/null) && '
-            'echo "@holder ${file##*/} $touched $(date +%s) $(head -n 1 "$file")"; done; '
+            'echo "@holder ${file##*/} $touched $(date +%s) $(head -c 400 "$file" | head -n 1)"; done; '
             f"for job in {' '.join(RECORDS)}; do "
             f'[ ! -e {shlex.quote(self.state_dir)}/$job.json ] || echo "@unfinished $job"; done; }}'
         )

@@ -61,6 +61,11 @@ class Job:
         return self.lock is not Lock.ALONE
 
     @property
+    def applies_settings(self) -> bool:
+        """Then a setting that would do harm stops it."""
+        return self.profile in (Profile.APPLY, Profile.DEPLOY)
+
+    @property
     def leaves_credentials(self) -> bool:
         """If it fails."""
         return self.proof in (Proof.SWEPT, Proof.DEPLOYED, Proof.EMPTIED)

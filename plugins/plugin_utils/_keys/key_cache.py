@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import codecs
 import contextlib
+import errno
 import fcntl
 import hashlib
 import os
@@ -11,6 +12,7 @@ import time
 from collections.abc import Iterator
 from pathlib import Path
 
+from ansible_collections.sprayguard.core.plugins.module_utils._host import records
 from ansible_collections.sprayguard.core.plugins.module_utils._host.files import write_file
 from ansible_collections.sprayguard.core.plugins.module_utils._pki.fingerprint import fingerprint
 
@@ -21,8 +23,10 @@ STALE_AFTER = 8.0
 def read(path: Path) -> str | None:
     """Return the stored text without what editors add, or None if there is no file."""
     try:
-        content = path.read_bytes()
-    except FileNotFoundError:
+        content = records.read_small(path)
+    except records.DamagedError as error:
+        raise OSError(errno.EINVAL, str(error), str(path)) from None
+    if content is None:
         return None
     wide = content.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
     return content.decode("utf-16" if wide else "utf-8-sig", "replace").strip()

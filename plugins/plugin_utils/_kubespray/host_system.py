@@ -18,11 +18,13 @@ PATHS = (
 _FACT = re.compile(r"\{[{%].*\bansible_(?!host\b|user\b)\w+", re.DOTALL)
 
 
-def commands(root: str, interpreter: str) -> dict[str, str]:
-    """For the shell, as the host may have no Python. Both arguments must be quoted."""
+def commands(root: str, interpreter: str, bin_dir: str = "/usr/local/bin") -> dict[str, str]:
+    """For the shell, as the host may have no Python. The arguments must be quoted."""
     return {
         "release": f"cat {root}/etc/os-release",
         "usr": f"findmnt --noheadings --output OPTIONS --target {root}/usr",
+        "cgroup": f"cd {root}/sys/fs/cgroup && if [ -e cgroup.controllers ]; then echo v2; else echo v1; fi",
+        "etcd": f"{root}{bin_dir}/etcd --version || {root}/opt/bin/etcd --version",
         "python": f"for name in {interpreter} python3 python /usr/libexec/platform-python {root}{FLATCAR_PYTHON}; "
         'do command -v "$name"; done',
     }
@@ -34,13 +36,17 @@ class System:
     variant: str
     is_read_only: bool
     has_python: bool
+    cgroup: str = ""
+    etcd: str = ""  # the version that is installed
 
     @classmethod
     def parse(cls, answers: Mapping[str, str]) -> System:
         release = dict(re.findall(r"""^(\w+)=["']?([\w.-]*)""", answers["release"], re.MULTILINE))
         options = answers["usr"].split()[-1:] or [""]  # of the uppermost mount
         is_read_only = "ro" in options[0].split(",")
-        return cls(release.get("ID", ""), release.get("VARIANT_ID", ""), is_read_only, bool(answers["python"].strip()))
+        etcd = re.findall(r"etcd Version: (\d+\.\d+\.\d+)", answers.get("etcd", "")) or [""]
+        name, has_python = (release.get("ID", ""), release.get("VARIANT_ID", "")), bool(answers["python"].strip())
+        return cls(*name, is_read_only, has_python, answers.get("cgroup", "").strip(), etcd[0])
 
     def variables(self, loader: Any, interpreters: Sequence[str]) -> dict[str, Any]:
         """What Kubespray sets on this system. `interpreters` is the inventory's list of Pythons to try."""

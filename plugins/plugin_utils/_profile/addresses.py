@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 import ipaddress
 from collections.abc import Iterable, Mapping
 from typing import Any
@@ -9,6 +10,7 @@ from typing import Any
 Network = ipaddress.IPv4Network | ipaddress.IPv6Network
 Variables = Mapping[str, Any]
 KUBELET_GROUPS = ("kube_control_plane", "kube_node", "calico_rr")
+_NAMED = {"any": ["0.0.0.0/0", "::/0"], "localhost": ["127.0.0.0/8", "::1"]}  # in systemd's lists
 
 
 def network(text: Any) -> Network | None:
@@ -18,11 +20,17 @@ def network(text: Any) -> Network | None:
         return None
 
 
+@functools.cache
+def _allowed(allow_list: str) -> frozenset[Network]:
+    words = [word for entry in allow_list.split() for word in _NAMED.get(entry, [entry])]
+    return frozenset(net for net in map(network, words) if net)
+
+
 def admits(allow_list: str, address: str) -> bool:
-    """Whether systemd's `IPAddressAllow=allow_list` lets this address through."""
-    words = allow_list.replace("any", "0.0.0.0/0 ::/0").replace("localhost", "127.0.0.0/8 ::1").split()
+    """Whether systemd's `IPAddressAllow=allow_list` lets this address, or all of this range, through."""
     wanted = network(address)
-    return bool(wanted) and any(net.overlaps(wanted) for net in map(network, words) if net and wanted)
+    wider = (wanted.supernet(new_prefix=size) for size in range(wanted.prefixlen + 1)) if wanted else ()
+    return not _allowed(allow_list).isdisjoint(wider)
 
 
 def node_addresses(host: Variables) -> list[str]:
@@ -56,6 +64,8 @@ def kubelet_identities(
             host = hostvars[name]
             node = str(host.get("kube_override_hostname", name) or host.get("ansible_nodename", name)).lower()
             extra = [str(entry).lower() for entry in host.get("kubelet_certificates_extra_names") or []]
+            if host.get("cloud_provider") and (outside := network(host.get("ansible_host"))):
+                extra.append(str(outside.network_address))
             identities[name] = {"node": node, "addresses": node_addresses(host), "extra": extra}
     return identities
 

@@ -12,6 +12,7 @@ from ansible_collections.sprayguard.core.plugins.plugin_utils._ansible.host_view
     extra_variables,
     inventory_variables,
 )
+from ansible_collections.sprayguard.core.plugins.plugin_utils._kubespray import switches
 from ansible_collections.sprayguard.core.plugins.plugin_utils._profile.model import LATE, Host
 
 # Facts are not gathered yet, and a `default` filter or a stale cache would hide that.
@@ -51,7 +52,8 @@ def read_host(task: Any, name: str) -> Host:
         given.discard("kubelet_secure_addresses")
 
     def render(variable: str) -> Any:
-        return _plain(variables[variable], view.templar)
+        value = _plain(variables[variable], view.templar)
+        return value if value == LATE or variable not in given else switches.as_read(variable, value)
 
     return Host(
         name,

@@ -40,6 +40,7 @@ class Control:
     flags: dict[str, dict[str, str | None]] = field(default_factory=dict)
     kubelet_key: str = ""
     needs: list[str] = field(default_factory=list)
+    wakes: list[str] = field(default_factory=list)
 
     @property
     def label(self) -> str:

@@ -6,7 +6,6 @@ import json
 from collections.abc import Iterator, Sequence
 from posixpath import dirname, normpath
 
-from ansible_collections.sprayguard.core.plugins.plugin_utils._profile import addresses
 from ansible_collections.sprayguard.core.plugins.plugin_utils._profile.layering import (
     ADMISSION_FILE,
     AUTHENTICATION_FILE,
@@ -39,7 +38,6 @@ def host_refusals(profile: Profile, host: Host) -> Iterator[str]:
     if host.is_in("nodes"):
         yield from _ciphers(host)
         yield from _serving(host)
-        yield from _firewall(host)
 
 
 def cluster_refusals(hosts: Sequence[Host]) -> Iterator[str]:
@@ -162,32 +160,3 @@ def _serving(host: Host) -> Iterator[str]:
     for name in ("kube_feature_gates", "kubelet_feature_gates", "kube_controller_feature_gates"):
         if "rotatekubeletservercertificate=false" in (str(gate).replace(" ", "").lower() for gate in host.items(name)):
             yield f"{name} switches RotateKubeletServerCertificate off, which {SERVING} needs. Remove that gate."
-
-
-def _firewall(host: Host) -> Iterator[str]:
-    if not host.is_on("kubelet_systemd_hardening"):
-        return
-    extra = host.get("hardening_profile_kubelet_addresses") or []
-    if not isinstance(extra, list) or any(entry != LATE and not addresses.network(entry) for entry in extra):
-        yield f"hardening_profile_kubelet_addresses is {extra!r}. Make it a list of IP addresses or CIDR ranges."
-    balancers = [host.entries("loadbalancer_apiserver").get("address"), host.get("kube_vip_address")]
-    own = host.given.get("kubelet_secure_addresses")
-    if isinstance(own, str) and own != LATE:
-        for address in filter(addresses.network, balancers):
-            if not addresses.admits(own, str(address)):
-                yield (
-                    f"kubelet_secure_addresses lacks the load balancer {address}, so the kubelet could not reach the "
-                    "API. Add it, or remove the variable and let the profile make the list."
-                )
-    mode = host.get("cilium_ipam_mode", "cluster-pool") if host.get("kube_network_plugin") == "cilium" else LATE
-    if own is None and not extra and mode not in ("cluster-pool", "kubernetes", LATE):
-        yield (
-            f"With cilium_ipam_mode: {mode} the inventory does not say which addresses pods get, so the kubelet's "
-            "firewall would drop their probes. List their ranges in hardening_profile_kubelet_addresses."
-        )
-    is_known = extra or LATE in balancers or any(map(addresses.network, balancers))
-    if own is None and host.entries("loadbalancer_apiserver") and not is_known:
-        yield (
-            "loadbalancer_apiserver has no IP address, so the kubelet's firewall would cut it off from the API. "
-            "List the load balancer's addresses in hardening_profile_kubelet_addresses."
-        )

@@ -112,7 +112,7 @@ def resolve(hosts: Sequence[Survey], make_key: Callable[[], str]) -> Rotation:
         if (config.algorithm, set(config.resources)) != (first.algorithm, set(first.resources)):
             raise RefusalError(f"{name} and {hosts[0].name} encrypt different things, or differently. Run harden.yml.")
     held = {_name(key): key for config in configs.values() for __, key in config.keys}
-    records = {host.name: host.record("record", VERSION) for host in hosts}
+    records = {host.name: host.record("record", VERSION, old=str, new=str, stage=int) for host in hosts}
     # A run that was killed between its first record and its first key has left nothing to go on from.
     record: dict[str, Any] = next((record for record in records.values() if record.get("new") in held), {})
     if not record:

@@ -15,7 +15,11 @@ from ansible_collections.sprayguard.core.plugins.plugin_utils._ansible import ou
 from ansible_collections.sprayguard.core.plugins.plugin_utils._ansible.command_line import command_for
 from ansible_collections.sprayguard.core.plugins.plugin_utils._jobs.registry import JOBS
 from ansible_collections.sprayguard.core.plugins.plugin_utils._mask.mask import Mask
-from ansible_collections.sprayguard.core.plugins.plugin_utils._mask.sources import learn_ssh_reply, learn_variables
+from ansible_collections.sprayguard.core.plugins.plugin_utils._mask.sources import (
+    learn_variables,
+    mask_ssh_reply,
+    secrets_in,
+)
 from ansible_collections.sprayguard.core.plugins.plugin_utils._watch import minted_tokens
 
 LEAVE_NOTHING = {name for name, job in JOBS.items() if not job.leaves_credentials}
@@ -34,7 +38,8 @@ class RunWatch:
         output.require_known_version()
         learn_variables(self._mask, os.environ)
         output.filter_text(self._text)
-        output.filter_results(self._result)
+        output.filter_events(self._data, self._see)
+        output.watch_variables(self._new_secrets, self._mask.learn)
         output.keep_arguments_out_of_syslog()
         atexit.register(self._last_word)
         for number in (signal.SIGTERM, signal.SIGHUP):  # These end Python without its exit handlers.
@@ -56,14 +61,20 @@ class RunWatch:
 
     def _text(self, text: str) -> str:
         try:
-            learn_ssh_reply(self._mask, text)
-            return self._mask.text(text)
+            return self._mask.text(mask_ssh_reply(self._mask, text))
         except Exception as error:  # Ansible would hang or end in mid-deploy.
             return f"<hidden: masking failed with {type(error).__name__}>"
 
-    def _result(self, task: Any, result: Mapping[str, Any]) -> Any:
+    def _new_secrets(self, name: str, value: Any) -> list[str]:
+        return [secret for secret in secrets_in(name, value) if not self._mask.knows(secret)]
+
+    def _see(self, task: Any, result: Mapping[str, Any]) -> None:
+        if isinstance(facts := result.get("ansible_facts"), dict):
+            learn_variables(self._mask, facts)
         for token_id in minted_tokens.minted_by(task.get_path(), task.register, result) if task.register else ():
             self._note(token_id)
+
+    def _data(self, result: Mapping[str, Any]) -> Any:
         try:
             return self._mask.data(result)
         except Exception as error:  # As above.

@@ -1,4 +1,8 @@
 ---
+- name: Check that no switch is text  # noqa: run-once[task]
+  sprayguard.core.check_switches:
+  run_once: true
+
 - name: Take the cluster's settings from the first control plane  # noqa: run-once[task]
   sprayguard.core.discover_cluster:
   run_once: true
@@ -30,3 +34,4 @@
   delegate_facts: true
   loop: "{{ _discover_systems.results | default([]) | selectattr('needs_facts') | map(attribute='item') }}"
   become: false
+  timeout: 120

@@ -4,6 +4,7 @@
 - name: Gather facts
   ansible.builtin.setup:
     gather_subset: ["!all"]
+  timeout: 120
 
 - name: Work out the addresses
   ansible.builtin.include_role:

@@ -40,6 +40,7 @@
         kubeconfig: "{{ kube_config_dir }}/admin.conf"
         servers: "{{ _harden_servers }}"
       register: _harden_preview
+      timeout: 1800
 
     - name: Show the workloads whose next pods Pod Security will reject
       ansible.builtin.debug:

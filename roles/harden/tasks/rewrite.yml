@@ -6,3 +6,4 @@
     kubeconfig: "{{ kube_config_dir }}/admin.conf"
     server: "{{ _harden_server }}"
   when: kube_encrypt_secret_data | bool
+  timeout: 7200

@@ -7,6 +7,7 @@
     kubeconfig: "{{ kube_config_dir }}/admin.conf"
     expected_count: 1
   register: _harden_stored
+  timeout: 300
 
 - name: Upload this control plane's
   ansible.builtin.command:
@@ -19,8 +20,10 @@
       - --config={{ kube_config_dir }}/kubeadm-config.yaml
       - --kubeconfig={{ kube_config_dir }}/admin.conf
   changed_when: false
+  timeout: 300
 
 - name: Tell whether that changed it
   sprayguard.core.k8s_query: *stored
   register: _harden_uploaded
   changed_when: _harden_uploaded.resources[0].data | default(none) != _harden_stored.resources[0].data
+  timeout: 300

@@ -2,6 +2,7 @@
 - name: Set owners and modes
   sprayguard.core.tighten_files:
     rules: "{{ _hardening_nodes_files }}"
+  timeout: 300
 
 - name: Run etcd as its own user, one member at a time
   sprayguard.core.etcd_unprivileged:
@@ -13,3 +14,4 @@
     timeout: "{{ hardening_nodes_etcd_timeout }}"
   throttle: 1
   when: _hardening_nodes_etcd_user
+  timeout: "{{ 10 * hardening_nodes_etcd_timeout | int + 600 }}"

@@ -7,6 +7,7 @@
     get_mime: false
   loop: "{{ _hardening_nodes_additions }}"
   register: _hardening_nodes_served
+  timeout: 120
 
 - name: Remove the units and drop-ins that serve nothing
   ansible.builtin.file:
@@ -14,9 +15,11 @@
     state: absent
   loop: "{{ _hardening_nodes_served.results | rejectattr('stat.exists') | map(attribute='item.units') | flatten }}"
   register: _hardening_nodes_removed
+  timeout: 120
 
 # A timer whose unit is gone stops itself.
 - name: Let systemd forget them  # noqa: no-handler
   ansible.builtin.systemd_service:
     daemon_reload: true
   when: _hardening_nodes_removed is changed
+  timeout: 120

@@ -10,10 +10,14 @@
 # flags            what the component then runs with: a value, or null for any. Extra arguments can override these.
 # kubelet_key      likewise, the key in kubelet_config_extra_args
 # needs            settings that must be on; without them the profile leaves this one alone
+# wakes            variables that Kubespray ignores until this one is on
 version: 1
 controls:
   - setting: kube_encrypt_secret_data
     value: true
+    wakes:
+      - kube_encryption_algorithm
+      - kube_encryption_resources
     flags: {apiserver: {encryption-provider-config: null}}
     cis: [1.2.27, 1.2.28]
     reason: Secrets are ciphertext in etcd and in its backups.
@@ -21,6 +25,11 @@ controls:
 
   - setting: kubernetes_audit
     value: true
+    wakes:
+      - audit_log_hostpath
+      - audit_log_path
+      - audit_policy_custom_rules
+      - audit_policy_file
     flags: {apiserver: {audit-policy-file: null, audit-log-path: null}}
     cis: [1.2.16, 3.2.1]
     reason: Each API request leaves a record.
@@ -55,6 +64,9 @@ controls:
 
   - setting: kube_apiserver_use_authentication_config_file
     value: true
+    wakes:
+      - kube_apiserver_authentication_config_anonymous
+      - kube_apiserver_authentication_config_jwt
     flags: {apiserver: {authentication-config: null}}
     cis: [1.2.1]
     reason: Only this file can limit anonymous requests to a list of paths.
@@ -83,6 +95,10 @@ controls:
 
   - setting: kube_apiserver_admission_control_config_file
     value: true
+    wakes:
+      - kube_apiserver_admission_event_rate_limits
+      - kube_apiserver_admission_plugins_podnodeselector_default_node_selector
+      - kube_resource_quota_limited_resources
     flags: {apiserver: {admission-control-config-file: null}}
     cis: [1.2.9, 5.2.1]
     reason: Carries the settings of Pod Security and of the event rate limit.
@@ -107,6 +123,16 @@ controls:
 
   - setting: kube_pod_security_use_default
     value: true
+    wakes:
+      - kube_pod_security_default_enforce
+      - kube_pod_security_default_enforce_version
+      - kube_pod_security_default_audit
+      - kube_pod_security_default_audit_version
+      - kube_pod_security_default_warn
+      - kube_pod_security_default_warn_version
+      - kube_pod_security_exemptions_namespaces
+      - kube_pod_security_exemptions_runtime_class_names
+      - kube_pod_security_exemptions_usernames
     needs: [kube_apiserver_admission_control_config_file]
     cis: [5.2.1]
     reason: Pod Security applies to namespaces that have no label for it.
@@ -239,6 +265,8 @@ controls:
 
   - setting: kubelet_systemd_hardening
     value: true
+    wakes:
+      - kubelet_secure_addresses
     hosts: nodes
     cis: []
     reason: systemd lets the kubelet talk only to the addresses in kubelet_secure_addresses.

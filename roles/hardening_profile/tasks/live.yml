@@ -3,15 +3,13 @@
 - name: Read the flags of every control plane  # noqa: run-once[task]
   vars:
     ansible_ssh_timeout: "{{ hardening_profile_connect_timeout }}"
-  ansible.builtin.raw: "{{ item.value }}"
+  sprayguard.core.survey:
+    commands:
+      flags: "{{ item.value }}"
   delegate_to: "{{ item.key }}"
   loop: "{{ hardening_profile_resolved.probes | dict2items }}"
-  loop_control:
-    label: "{{ item.key }}"
   run_once: true
-  check_mode: false
-  changed_when: false
-  ignore_unreachable: true
+  no_log: true
   register: hardening_profile_live
 
 - name: Refuse a live cluster that needs harden.yml first  # noqa: run-once[task]

@@ -7,6 +7,7 @@
     timeout: "{{ kube_client_timeout }}"
     task_files: "{{ _kube_client_files }}"
   register: kube_client_session
+  timeout: "{{ 2 * kube_client_timeout | int + 120 }}"
 
 - name: Use the private kubeconfig
   when: kube_client_session.folder is defined
@@ -55,3 +56,4 @@
       check_mode: false
       diff: false
       changed_when: false
+      timeout: 120

@@ -16,3 +16,4 @@
   loop: "{{ groups.kube_control_plane | reject('in', _kubelet_certificates_removed) }}"
   run_once: true
   ignore_unreachable: true
+  timeout: "{{ kubelet_certificates_timeout | int + 600 }}"

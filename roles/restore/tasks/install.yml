@@ -36,3 +36,4 @@
   loop_control:
     label: "{{ item.name }}"
   when: _layout_etcd_is_native if item.name == 'etcd' else _layout_is_control_plane
+  timeout: 300

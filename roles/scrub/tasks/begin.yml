@@ -14,6 +14,7 @@
     - _scrub_kept | length > 0 or ('kube_control_plane' in group_names and inventory_hostname not in _scrub_new)
     - inventory_hostname not in _scrub_without_python
   ignore_unreachable: true  # Whether a run may go on without a host is for Kubespray to say.
+  timeout: 120
 
 # The conditions are those of Kubespray's kubeadm_etcd_node.yml. Its own upload is skipped under such a limit.
 - name: Serve workers that fetch etcd's certificates while no control plane is in the run
@@ -40,3 +41,4 @@
       delegate_to: "{{ _scrub_control_planes[0] }}"
       run_once: true  # noqa: run-once[task]
       changed_when: true
+      timeout: 300

@@ -18,6 +18,7 @@
   register: _scrub_node
   ignore_errors: true
   ignore_unreachable: true
+  timeout: 120
 
 - name: Read the evidence on the control planes outside the run
   sprayguard.core.scrub_node:
@@ -30,6 +31,7 @@
   register: _scrub_outside
   ignore_errors: true
   ignore_unreachable: true
+  timeout: 120
 
 - name: Revoke Kubespray's join tokens and delete kubeadm-certs
   sprayguard.core.scrub_cluster:
@@ -57,6 +59,7 @@
   register: _scrub_sweeps
   ignore_errors: true
   ignore_unreachable: true
+  timeout: "{{ 4 * scrub_timeout | int + 120 }}"
 
 - name: Sum up the scrub
   ansible.builtin.set_fact:

@@ -11,6 +11,7 @@
       changed_when: false
       ignore_unreachable: true
       register: steady_etcd_certificates
+      timeout: 120
 
     - name: Compare them with the addresses once those are known
       ansible.builtin.include_vars: refresh.yml
@@ -21,3 +22,4 @@
   changed_when: false
   ignore_unreachable: true
   when: "'etcd' in group_names and _layout_is_hardened"
+  timeout: 120

@@ -1,0 +1,1 @@
+"""Settings with which the pinned Kubespray is known to go wrong."""

@@ -1,0 +1,2 @@
+---
+known_faults_accept: []
