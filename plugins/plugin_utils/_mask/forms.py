@@ -11,6 +11,8 @@ from urllib.parse import quote, quote_plus
 
 from ansible_collections.sprayguard.core.plugins.plugin_utils._mask.shapes import SHORTEST
 
+_NEEDS_NO_ESCAPE = re.compile(r"[\w+/=%.-]*", re.ASCII)
+
 
 def forms(secret: str) -> set[str]:
     raw = secret.encode(errors="replace")
@@ -36,6 +38,8 @@ def _filtered(secret: str, raw: bytes) -> set[str]:
 
 
 def _printed(text: str) -> set[str]:
+    if _NEEDS_NO_ESCAPE.fullmatch(text):
+        return {text}
     escaped = {json.dumps(text, ensure_ascii=is_ascii)[1:-1] for is_ascii in (True, False)}
     # repr escapes a single quote only if the whole text has a double one too.
     reprs = {repr(form + end)[1 : -1 - len(end)] for form in (text, *escaped) for end in ("", '"')}
