@@ -255,7 +255,7 @@ def test_secrets_come_from_etcd_even_when_the_list_is_cached(server):
     def reads_for_one_look():
         before = reads()
         answers = ask_api.ask(Kubectl(str(TOOLS / "kubectl"), str(server.admin_conf), timeout=60), encrypted=False)
-        assert answers["secrets"] == {"value": {"read": 1, "listed": 1}}
+        assert answers["secrets"] == {"value": {"read": 1, "listed": 1, "unlisted": 0}}
         return reads() - before
 
     assert min(reads_for_one_look() for _ in range(5)) == 1  # now and then the server adds reads of its own
@@ -268,7 +268,7 @@ def test_many_secrets_are_sampled_without_being_throttled(server):
     # At kubectl's usual five requests a second, the sample would not be read in this time.
     answers = ask_api.ask(Kubectl(str(TOOLS / "kubectl"), str(server.admin_conf), timeout=17), encrypted=False)
     server.kubectl("delete", "--raw=/api/v1/namespaces/default/secrets?labelSelector=many")
-    assert answers["secrets"] == {"value": {"read": 100, "listed": 121}}
+    assert answers["secrets"] == {"value": {"read": 100, "listed": 121, "unlisted": 0}}
 
 
 def test_a_secret_that_cannot_be_decrypted_is_reported(server):
