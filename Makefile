@@ -11,7 +11,7 @@ ROUNDS ?= 1
 export PATH := $(CURDIR)/.venv/bin:$(PATH)
 export LC_ALL ?= C.UTF-8
 
-.PHONY: setup kubespray deployable lab lab-down test lint sanity e2e e2e-vms e2e-lifecycle e2e-harden e2e-pods e2e-faults e2e-release e2e-install bench
+.PHONY: setup kubespray deployable lab lab-down test test-matrix lint sanity e2e e2e-deploy e2e-vms e2e-lifecycle e2e-harden e2e-pods e2e-faults e2e-release e2e-install bench
 .NOTPARALLEL:
 
 setup: .venv/.installed kubespray
@@ -60,10 +60,16 @@ sanity: .venv/.installed
 	scripts/sanity
 
 test: lint .tools/.installed
-	.venv/bin/pytest --numprocesses=auto --maxprocesses=4 --dist=loadfile
+	.venv/bin/pytest --numprocesses=auto --maxprocesses=4 --dist=loadfile -m "not long"
+
+test-matrix: deployable .tools/.installed
+	.venv/bin/pytest --numprocesses=auto --maxprocesses=4 tests/jobs/test_upstream_matrix.py
 
 e2e: deployable
 	.venv/bin/molecule test --scenario-name lab
+
+e2e-deploy: deployable
+	PYTEST_ADDOPTS=--deselect=molecule/shared/day_two .venv/bin/molecule test --scenario-name lab
 
 e2e-vms: deployable
 	.venv/bin/molecule test --scenario-name multi-master

@@ -41,6 +41,22 @@ def variables_of(case):
     return {"cloud_image": "ubuntu-2404"} | load("common_vars.yml") | load(f"files/{case}.yml")
 
 
+def traits(case):
+    variables = variables_of(case)
+    kinds = ("kube_network_plugin", "container_manager", "etcd_deployment_type", "mode")
+    system = re.match(r"\D+", variables["cloud_image"])[0]
+    return {("system", system), *((kind, variables.get(kind)) for kind in kinds)}
+
+
+def covering_cases():
+    """Few cases that still have every system, network plugin, runtime, etcd mode and layout among them."""
+    lacking, chosen = {case: traits(case) for case in CASES}, []
+    while any(lacking.values()):
+        chosen.append(max(lacking, key=lambda case: len(lacking[case])))
+        lacking = {case: rest - lacking[chosen[-1]] for case, rest in lacking.items()}
+    return chosen
+
+
 def facts(image, name, number):
     system, version = re.match(r"(\D+)-(\d+)", image).groups()
     _, distribution, family = SYSTEMS[system]
