@@ -32,7 +32,7 @@ def host(name="cp1", settings=(), folders=("main",), paths=(), **files):
     return Survey(
         name,
         {**SETTINGS, "kube_version": "1.34.3", "programs": ["etcd"], **dict(settings)},
-        dict.fromkeys(paths),
+        dict.fromkeys([*paths, *files]),
         found,
         list(folders),
     )

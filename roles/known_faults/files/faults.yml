@@ -135,7 +135,7 @@ faults:
     upstream: 12634
     each_host: true
     when:
-      - system.etcd and 'etcd' in group_names and etcd_deployment_type == 'host'
+      - system.etcd and _layout_etcd_is_native
       - system.etcd is version('3.5.26', '<') and etcd_version is version('3.6.0', '>=')
     jobs: [cluster, upgrade_cluster]
     effect: etcd must be 3.5.26 or later before it goes to 3.6, and Kubespray finds that out only halfway
