@@ -8,6 +8,7 @@ import time
 from pathlib import Path
 from typing import Any
 
+from ansible.module_utils.parsing.convert_bool import boolean
 from ansible_collections.sprayguard.core.plugins.module_utils._host.errors import NodeError
 from ansible_collections.sprayguard.core.plugins.plugin_utils._backup import age, archive, manifest, retention
 from ansible_collections.sprayguard.core.plugins.plugin_utils._backup.transfer import local_spool, new_secret
@@ -25,7 +26,8 @@ class ActionModule(JobAction):
         if keep < 0:
             raise RefusalError("backup_keep is negative. Set it to the number of backups to keep, or to 0 for all.")
         reason, keys = self.job.snapshot or "backup", age.recipients(self.value("backup_recipients"))
-        if not keys and reason == "backup":
+        may_store_own = reason != "backup" and boolean(self.value("key_guard_store_keys | default(true)"))
+        if not keys and not may_store_own:
             raise RefusalError(
                 "backup_recipients is empty, so the backup would have no key. Make one with `age-keygen -o FILE`, keep "
                 "that file away from the cluster, and put its public key, or an SSH public key, in backup_recipients."

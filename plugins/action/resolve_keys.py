@@ -55,6 +55,9 @@ class ActionModule(Action):
         return secret_source.evaluate(name, host.raw, self._loader, is_extra=is_extra)
 
     def _save(self, choice: secret_choice.Choice, verdict: Verdict) -> bool:
+        if not boolean(self.value("key_guard_store_keys | default(true)")):
+            secret_choice.leave_unsaved(choice, verdict)
+            return False
         return choice.configured.is_fresh if self._task.check_mode else secret_choice.save(choice, verdict)
 
 

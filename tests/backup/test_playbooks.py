@@ -99,6 +99,11 @@ def test_a_job_that_takes_a_snapshot_first_needs_no_key_of_the_operators(site):
         {"import_playbook": str(ROOT / "playbooks/plays/begin.yml"), "vars": {"sprayguard_job": "upgrade_cluster"}}
     ]
     del site.variables["backup_recipients"]
+    run = site.controller.run(
+        plays, "-i", site.save(), "-e", json.dumps(site.internals), "-e", "key_guard_store_keys=no"
+    )
+    assert (run.code, "backup_recipients is empty" in run.output) == (2, True), run.output
+    assert not site.credentials.exists()
     run = site.controller.run(plays, "-i", site.save(), "-e", json.dumps(site.internals))
     assert (run.code, "backup_identity.creds opens this snapshot" in run.output) == (0, True), run.output
     (path,) = site.backups.glob("*.tar.age")

@@ -70,6 +70,18 @@ def test_a_new_control_plane_under_limit_gets_the_live_key_with_no_credentials_f
     assert (cluster.credentials / f"{TOKEN}.creds").exists() == is_text
 
 
+def test_keys_that_may_not_be_stored_reach_the_nodes_and_come_back_from_there(controller):
+    cluster = Cluster(controller, key_guard_store_keys=False)
+    run = controller.run(cluster.playbook(PREFLIGHT, kubespray_s_key_tasks(cluster)), "-i", cluster.save())
+    assert (run.code, "stored on the control planes only" in run.output) == (0, True), run.output
+    _, token = cluster.facts()
+    assert not cluster.credentials.exists()
+    controller.write(f"inventory/credentials/{CERT}.creds", new_certificate_key())
+    run = controller.run(cluster.playbook(PREFLIGHT), "-i", cluster.save())
+    assert (run.code, cluster.facts()[1], "then delete that file" in run.output) == (0, token, True), run.output
+    assert [path.name for path in cluster.credentials.iterdir()] == [f"{CERT}.creds"]
+
+
 def test_live_keys_are_adopted_unseen_despite_a_dead_host_old_group_names_and_tags(controller):
     cluster = Cluster(controller)
     key, token = new_certificate_key(), new_token()

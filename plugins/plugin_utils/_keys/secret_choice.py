@@ -47,11 +47,14 @@ class Choice:
     configured: Configured
     key: str = field(repr=False)
     is_live: bool
+    is_saved: bool = True
 
     def __str__(self) -> str:
         source = self.configured
         if self.is_live:
             origin = "the control planes"
+        elif source.is_fresh and not self.is_saved:
+            origin = "this run (new, and stored on the control planes only)"
         elif source.file:
             origin = f"{source.file.path}{' (new)' if source.is_fresh else ''}"
         else:
@@ -103,6 +106,15 @@ def _choose(configured: Configured, live: str, expected: str, verdict: Verdict) 
         problem = problem if expected else f"{where} holds {_name(value)}, which is not the cluster's key"
         verdict.warnings.append(f"{problem}. The control planes' key {_name(live)} is used instead.")
     return Choice(configured, live, is_live=True)
+
+
+def leave_unsaved(choice: Choice, verdict: Verdict) -> None:
+    """A file from before is not ours to delete: after a loss of all control planes it may be the last copy."""
+    file, choice.is_saved = choice.configured.file, False
+    if file and file.stored is not None:
+        verdict.warnings.append(
+            f"key_guard_store_keys is off, but {file.path} holds a key. Take a backup, then delete that file."
+        )
 
 
 def save(choice: Choice, verdict: Verdict) -> bool:

@@ -9,3 +9,7 @@ argument_specs:
         description: Seconds to wait for an SSH connection before a control plane counts as dead.
         type: int
         default: 15
+      key_guard_store_keys:
+        description: Whether to keep copies of the keys in C(credentials/). Without them the nodes alone hold the keys.
+        type: bool
+        default: true
