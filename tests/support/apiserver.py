@@ -65,6 +65,22 @@ class ApiServer:
         with (self.config_dir / f"{program}.log").open("a") as log:
             self.processes.append(subprocess.Popen([TOOLS / program, *args], stdout=log, stderr=log))
 
+    def start_signer(self):
+        """The part of the controller manager that signs approved requests, and fills the roles view, edit and admin."""
+        self._spawn(
+            "kube-controller-manager",
+            f"--kubeconfig={self.admin_conf}",
+            "--controllers=csrsigning,clusterrole-aggregation",
+            f"--cluster-signing-cert-file={self.cert_dir}/ca.crt",
+            f"--cluster-signing-key-file={self.cert_dir}/ca.key",
+            "--leader-elect=false",
+            "--secure-port=0",
+        )
+
+    def stop_signer(self):
+        with self.processes.pop() as process:
+            process.kill()
+
     def __enter__(self):
         self._spawn(
             "etcd",

@@ -98,6 +98,7 @@ class PaperCluster:
                 hosts[name] = {"paper_facts": facts(image, name, number), "ansible_host": f"192.0.2.{number}"}
         ours = {
             "hardening_profile": "cis",
+            "access_users": [{"name": "auditor", "cluster_role": "view"}],
             "backup_recipients": [str(key.to_public())],
             "compliance_kube_bench_url": str(controller.folder / "bench.tar.gz"),
             "compliance_kube_bench_checksum": bench.archive(controller.folder / "bench.tar.gz", ""),
@@ -177,6 +178,7 @@ JOBS = {
     "harden": (("plays/harden_plan", {}), "nodes have something to restart"),
     "verify": (("plays/verify", {"verify_wait": 0}), "Verify: failed"),
     "compliance": (("plays/compliance", {}), "none runs"),
+    "access": (("plays/access", {}), "auditor gets view"),
     "backup": (("plays/backup", {}), "Wrote and read back"),
     "renew_certificates": (("plays/renewal", {}), "apiserver.crt"),
     "restore": (("plays/restore_plan", {}), "The restore will"),

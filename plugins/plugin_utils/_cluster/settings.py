@@ -14,10 +14,11 @@ CLUSTER_WIDE = (
     *("backup_recipients", "backup_dir", "backup_keep", "backup_first", "backup_connect_timeout"),
     *("restore_from", "restore_identity", "restore_confirm", "restore_connect_timeout"),
     *("renew_certificates_force", "renew_certificates_within_days", "renew_certificates_ca_warn_days"),
+    *("access_users", "access_lifetime", "access_reissue", "access_server", "access_timeout"),
     *("verify_wait", "verify_skip", "verify_network_timeout"),
     *("verify_certificate_warn_days", "verify_certificate_fail_days"),
     *("tmp_audit_delegates", "tmp_audit_kubespray_delegates", "tmp_audit_fail_on"),
-    *("operator_lock_abandon", "operator_lock_connect_timeout", "known_faults_accept"),
+    *("operator_lock_abandon", "operator_lock_connect_timeout", "known_faults_accept", "key_guard_store_keys"),
     *("hardening_profile_connect_timeout", "key_guard_connect_timeout", "recovery_guard_connect_timeout"),
     *("scrub_token_ids", "scrub_timeout", "rotate_encryption_key_timeout", "kubelet_certificates_timeout"),
 )

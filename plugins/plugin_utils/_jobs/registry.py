@@ -9,7 +9,7 @@ from enum import StrEnum
 class Lock(StrEnum):
     NONE = "none"  # it changes nothing on a node
     LOOK = "look"  # the same, but it refuses whenever a deploy would
-    SHARED = "shared"  # Kubespray's own playbooks may run side by side, as they always could
+    SHARED = "shared"  # these may run side by side, as Kubespray's own playbooks always could
     ALONE = "alone"
 
 
@@ -110,6 +110,8 @@ JOBS = {
         Job("reset", Lock.SHARED, Proof.EMPTIED),
         # Beside a deploy, it would revoke the token with which a node is joining.
         Job("cleanup", Lock.ALONE, Proof.SWEPT, tolerates_all=True),
+        # Ending someone's access must not wait for a deploy, or for an unfinished job.
+        Job("access", Lock.SHARED, has_plan=True, tolerates_all=True),
         Job("backup", Lock.ALONE, tolerates=(_ROTATE,)),
         Job(
             "harden",

@@ -14,7 +14,9 @@ REAL = ("backup_pack", "renewal_survey")
 NOTED = ("ansible_interpreter_python_fallback", "kubelet_flexvolumes_plugins_dir")
 SILENT_API = {name: {"error": "none runs"} for name in ("readyz", "nodes", "pods", "workloads", "secrets")}
 SEEN = {"hostname": "", "flags": {}, "joined": True, "certificates": {}, "etcd": {}, "server": "", "api": SILENT_API}
+NOBODY = {"ours": [], "others": [], "record": "", "revision": "", "roles": ["view"], "namespaces": [], "now": 0}
 ANSWERS = {
+    "access_api": {"found": {**NOBODY, "server": "https://192.0.2.1:6443", "ca": ""}},
     "command": {"rc": 0, "stdout": "systemd", "stdout_lines": ["systemd"]},
     "rollout": {"restart": [], "changes": {}},
     "pod_security_preview": {"rejected": []},

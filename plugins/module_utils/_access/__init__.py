@@ -1,0 +1,1 @@
+"""A control plane's part in giving people access."""

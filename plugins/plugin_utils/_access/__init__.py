@@ -1,0 +1,1 @@
+"""A short-lived kubeconfig for each person, and the end of it."""

@@ -1,0 +1,6 @@
+---
+access_users: null
+access_lifetime: 24h
+access_reissue: []
+access_server: ""
+access_timeout: 60
