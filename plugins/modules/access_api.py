@@ -5,7 +5,8 @@ DOCUMENTATION = """
 module: access_api
 short_description: Read or change people's access through a control plane's own API server
 description:
-  - Internal to the role C(sprayguard.core.access). With none of the options that change something, it reads.
+  - Internal to the role C(sprayguard.core.access).
+  - In check mode, and with neither O(requests) nor O(record), it only reads.
 author: The Sprayguard maintainers (!UNKNOWN)
 options:
   requests: {description: "Certificate requests to sign, each with C(pem) and C(seconds).", type: list, elements: dict}
@@ -20,8 +21,6 @@ options:
     default: []
   timeout: {description: "Seconds for each request, and for the signatures.", type: int, default: 60}
 extends_documentation_fragment: [sprayguard.core.modes, sprayguard.core.node.layout]
-attributes:
-  check_mode: {description: It may only read., support: partial}
 """
 
 EXAMPLES = """
