@@ -10,7 +10,7 @@ description:
 author: The Sprayguard maintainers (!UNKNOWN)
 options:
   paths: {description: The files to renew., type: list, elements: path, required: true}
-  renewed: {description: The new PEM for each old one., type: dict, required: true}
+  renewed: {description: The new PEM for each old one. A new private key may follow it., type: dict, required: true}
   served: {description: "The member's own certificate, if O(layout) does not tell it.", type: path}
   etcd: {description: "The member's C(bin_dir), C(endpoint) and C(tls) files.", type: dict}
   root: {description: The folder that holds C(etc) and C(run)., type: str}
@@ -30,17 +30,16 @@ EXAMPLES = """
 RETURN = ""
 
 import functools
-import os
 from dataclasses import replace
 
 from ansible.module_utils.basic import AnsibleModule
 from ansible_collections.sprayguard.core.plugins.module_utils._etcd import kinds
 from ansible_collections.sprayguard.core.plugins.module_utils._host.errors import NodeError
-from ansible_collections.sprayguard.core.plugins.module_utils._host.files import put, read
 from ansible_collections.sprayguard.core.plugins.module_utils._host.waiting import persist
 from ansible_collections.sprayguard.core.plugins.module_utils._layout import NodeLayout
-from ansible_collections.sprayguard.core.plugins.module_utils._renewal import renewal
+from ansible_collections.sprayguard.core.plugins.module_utils._renewal.etcd import renew_files
 from ansible_collections.sprayguard.core.plugins.module_utils._rollout import lock
+from ansible_collections.sprayguard.core.plugins.module_utils._rollout.journal import Journal
 from ansible_collections.sprayguard.core.plugins.module_utils._rollout.step import LAYOUT
 
 
@@ -48,7 +47,7 @@ def main() -> None:
     module = AnsibleModule(
         argument_spec={
             "paths": {"type": "list", "elements": "path", "required": True},
-            "renewed": {"type": "dict", "required": True},
+            "renewed": {"type": "dict", "required": True, "no_log": True},
             "served": {"type": "path"},
             "etcd": {"type": "dict"},
             "root": {"type": "str"},
@@ -61,8 +60,7 @@ def main() -> None:
     members = kinds.members(replace(layout, is_etcd=layout.is_etcd or bool(params["served"])))
     try:
         with lock.step(params["lock"]):
-            for path in map(os.path.realpath, params["paths"]):
-                put(path, renewal.swap(read(path) or "", params["renewed"]))
+            renew_files(Journal(layout.journal("etcd-certificates")), params["paths"], params["renewed"])
             changed = any([*(member.take_up_certificates() for member in members), params["paths"]])
         for member in members:
             persist(functools.partial(member.require_served, params["served"]), params["timeout"])

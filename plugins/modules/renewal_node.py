@@ -11,7 +11,10 @@ options:
   kubeadm: {description: The names to give to C(kubeadm certs renew)., type: list, elements: str, required: true}
   kubelet: {description: The files with the kubelet's certificate to renew., type: list, elements: path, required: true}
   copies: {description: Further kubeconfigs to refresh., type: list, elements: path, required: true}
-  renewed: {description: The new PEM for each old one that kubeadm does not manage., type: dict, required: true}
+  renewed:
+    description: The new PEM for each old one that kubeadm does not manage. A new private key may follow it.
+    type: dict
+    required: true
   cert_dir: {description: The folder of the PKI., type: path}
 extends_documentation_fragment: [sprayguard.core.modes.no_check, sprayguard.core.node, sprayguard.core.node.rolling]
 """
@@ -49,7 +52,7 @@ def main() -> None:
             "kubeadm": {"type": "list", "elements": "str", "required": True},
             "kubelet": {"type": "list", "elements": "path", "required": True},
             "copies": {"type": "list", "elements": "path", "required": True},
-            "renewed": {"type": "dict", "required": True},
+            "renewed": {"type": "dict", "required": True, "no_log": True},
             "cert_dir": {"type": "path"},
             **ROLLING,
         }

@@ -10,6 +10,7 @@ description:
 author: The Sprayguard maintainers (!UNKNOWN)
 options:
   certificates: {description: The old ones as PEM., type: list, elements: str, required: true}
+  public_keys: {description: The new public key for any of those that is to get one., type: dict, default: {}}
   signer: {description: The CA's private key., type: path, required: true}
   ca:
     description: The CA's certificate. By default it is sought beside the key, as kubeadm and Kubespray name it.
@@ -41,6 +42,7 @@ def main() -> None:
     module = AnsibleModule(
         argument_spec={
             "certificates": {"type": "list", "elements": "str", "required": True},
+            "public_keys": {"type": "dict", "default": {}, "no_log": False},
             "signer": {"type": "path", "required": True},
             "ca": {"type": "path"},
             "days": {"type": "int", "required": True},
@@ -49,7 +51,10 @@ def main() -> None:
     params = module.params
     ca = params["ca"] or re.sub(r"-key\.pem$", ".pem", re.sub(r"\.key$", ".crt", params["signer"]))
     try:
-        renewed = {pem: sign_again(pem, ca, params["signer"], params["days"]) for pem in params["certificates"]}
+        renewed = {
+            pem: sign_again(pem, ca, params["signer"], params["days"], params["public_keys"].get(pem, ""))
+            for pem in params["certificates"]
+        }
     except (NodeError, OSError) as error:
         module.fail_json(msg=f"{error}. Nothing was changed.")
     module.exit_json(changed=False, renewed=renewed)

@@ -4,9 +4,12 @@ import time
 
 import pytest
 from ansible_collections.sprayguard.core.plugins.module_utils._pki.certificates import extensions
+from ansible_collections.sprayguard.core.plugins.module_utils._pki.pem import swap
 from ansible_collections.sprayguard.core.plugins.module_utils._pki.signing import sign_again
-from ansible_collections.sprayguard.core.plugins.module_utils._renewal import renewal
+from ansible_collections.sprayguard.core.plugins.module_utils._renewal.etcd import renew_files
+from ansible_collections.sprayguard.core.plugins.module_utils._rollout import journal
 from ansible_collections.sprayguard.core.plugins.plugin_utils._cluster.cluster import Cluster
+from ansible_collections.sprayguard.core.plugins.plugin_utils._keys.issuing import public_pem
 from ansible_collections.sprayguard.core.plugins.plugin_utils._renewal import rules
 from ansible_collections.sprayguard.core.plugins.plugin_utils._renewal.rules import Policy
 from ansible_collections.sprayguard.core.plugins.plugin_utils._verdict import RefusalError
@@ -60,6 +63,31 @@ def test_force_renews_all_but_the_cas_and_what_the_kubelets_renew():
     assert {ca: len(pems) for ca, pems in found["sign"].items()} == {"kubernetes": 0, "etcd": 2}
 
 
+def test_only_force_makes_new_keys_and_each_host_gets_only_its_own():
+    assert plan(cp1={"etcd": 5})["new_keys"] == {}
+    found = plan(Policy(60, 730, force=True))
+    assert [len(found["held"][name]) for name in ("cp1", "cp2", "w1")] == [1, 1, 0]
+    assert len({found["new_keys"][found["held"][name][0]] for name in ("cp1", "cp2")}) == 2
+    assert "The old certificates stay valid" in found["lines"][-1]
+
+
+def test_a_power_cut_between_a_new_key_and_its_certificate_is_mended(tmp_path, monkeypatch):
+    old, key = pki.issue("member", ETCD_CA), pki.issue("any").key_pem.decode()
+    paths, before = old.save(tmp_path, "member"), old.cert_pem.decode()
+    after = sign_again(before, *map(str, ETCD_CA.save(tmp_path, "ca")), 9, public_pem(key))
+    assert (
+        x509.load_pem_x509_certificate(after.encode()).public_key()
+        == serialization.load_pem_private_key(key.encode(), None).public_key()
+    )
+    put, record = journal.put, str(tmp_path / "journal")
+    with monkeypatch.context() as patch, pytest.raises(ZeroDivisionError):
+        patch.setattr(journal, "put", lambda path, *rest: 1 / 0 if path.endswith(".crt") else put(path, *rest))
+        renew_files(journal.Journal(record), [str(paths[0])], {before: after + key})
+    assert [path.read_text() for path in paths] == [before, key]
+    renew_files(journal.Journal(record), [], {})
+    assert ([path.read_text() for path in paths], (tmp_path / "journal").exists()) == ([after, key], False)
+
+
 def test_an_expired_control_plane_goes_first_and_waits_for_no_other():
     found = plan(cp1={"api": 10}, cp2={"api": -1})
     assert [(name, found["steps"][name]["other_servers"]) for name in found["order"]] == [("cp2", []), ("cp1", ["cp2"])]
@@ -99,7 +127,7 @@ def test_openssl_gives_an_expired_certificate_a_new_period_and_nothing_else_chan
     pem = old.cert_pem.decode()
     renewed = {pem: sign_again(pem, *map(str, CA.save(tmp_path, "ca")), days)}
     others = (old.key_pem + CA.cert_pem).decode().replace("\n", newline)
-    text = renewal.swap(pem.replace("\n", newline) + others, renewed)
+    text = swap(pem.replace("\n", newline) + others, renewed)
     assert text.endswith(others)
     new = x509.load_pem_x509_certificate(text.encode())
     new.verify_directly_issued_by(CA.cert)
@@ -107,7 +135,7 @@ def test_openssl_gives_an_expired_certificate_a_new_period_and_nothing_else_chan
     kept = [item for item in new.extensions if "KeyIdentifier" not in type(item.value).__name__]  # openssl 3 adds those
     assert (kept, new.serial_number != old.cert.serial_number) == (list(old.cert.extensions), True)
     assert new.not_valid_after_utc.timestamp() == pytest.approx(time.time() + days * 86400, abs=60)
-    kubeconfig = renewal.swap(f"client-certificate-data: {base64.b64encode(old.cert_pem).decode()}{newline}", renewed)
+    kubeconfig = swap(f"client-certificate-data: {base64.b64encode(old.cert_pem).decode()}{newline}", renewed)
     assert x509.load_pem_x509_certificate(base64.b64decode(kubeconfig.split()[1])) == new
 
 

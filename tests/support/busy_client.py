@@ -71,6 +71,7 @@ class BusyClient:
     def _work(self):
         answered = time.monotonic()
         while not self._done.wait(0.5):
+            self._context = tls_context()  # a job may have renewed the kubeconfig
             self.write(random.choice(self.servers))
             names = list(self.stored)
             for name in [names[-1], random.choice(names)] if names else ():

@@ -47,6 +47,13 @@ def command(*argv, env=None, checkout=ROOT):
     return Run(done.returncode, done.stdout)
 
 
+def private_lines(text):
+    """Of each RSA key, the lines that no certificate shares. Of a kubelet's short one, the first."""
+    text += "".join(base64.b64decode(data).decode() for data in re.findall(r"client-key-data: (\S+)", text))
+    bodies = map(str.split, re.findall(r"PRIVATE KEY-----\n([^-]+)-----END", text))
+    return {line for body in bodies for line in body[7:-1] or body[:1]}
+
+
 class Cluster:
     def __init__(self):
         if "ANSIBLE_INVENTORY" not in os.environ:
@@ -108,7 +115,8 @@ class Cluster:
 
     def secret_values(self, via=None):
         items = self.get("secrets", via=via)["items"]
-        return {item["metadata"]["name"]: base64.b64decode(item["data"]["value"]).decode() for item in items}
+        ours = {item["metadata"]["name"]: item["data"]["value"] for item in items if "value" in item["data"]}
+        return {name: base64.b64decode(value).decode() for name, value in ours.items()}
 
     def secret_names(self):
         return [item["metadata"]["name"] for item in self.get("secrets", "--all-namespaces")["items"]]
@@ -125,9 +133,7 @@ class Cluster:
         for name in self.hosts:
             text = self.host(name).check_output(f"sh -c 'cat {files} 2>/dev/null; true'")
             found |= set(re.findall(r"certificateKey: (\w{64})", text))
-            text += "".join(base64.b64decode(data).decode() for data in re.findall(r"client-key-data: (\S+)", text))
-            for body in re.findall(r"PRIVATE KEY-----\n([^-]+)-----END", text):
-                found |= set(body.split()[7:-1])
+            found |= private_lines(text)
         assert len(found) > 100
         return found
 

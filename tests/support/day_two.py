@@ -14,7 +14,7 @@ import psutil
 import pyrage
 
 from tests.support.busy_client import BusyClient
-from tests.support.cluster import LOGS
+from tests.support.cluster import LOGS, private_lines
 from tests.support.paths import ROOT
 
 
@@ -118,9 +118,17 @@ class DayTwo:
         ports = {6443: self.cluster.control_planes, 2379: self.cluster.etcd}
         return {self.cluster.host(name).check_output("sh -c %s", look % port) for port in ports for name in ports[port]}
 
+    def key_lines(self, patterns):
+        """Of the private keys in these files on any host, and in the controller's kubeconfig."""
+        look = f"cat {patterns} 2>/dev/null; true"
+        texts = [self.cluster.host(name).check_output("sh -c %s", look) for name in self.cluster.hosts]
+        lines = private_lines("\n".join([*texts, (self.cluster.artifacts / "admin.conf").read_text()]))
+        assert lines
+        return lines
+
     def assert_nothing_left(self):
         look = (
-            "ls -d /var/tmp/sprayguard* /var/lib/etcd*/sprayguard* /etc/kubernetes/sprayguard/r*.json 2>/dev/null; true"
+            "ls -d /var/tmp/sprayguard* /var/lib/etcd*/sprayguard* /etc/kubernetes/sprayguard/[rt]* 2>/dev/null; true"
         )
         for name in self.cluster.hosts:
             assert self.cluster.host(name).check_output("sh -c %s", look) == "", name

@@ -6,7 +6,7 @@ import re
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
-from ansible_collections.sprayguard.core.plugins.module_utils._renewal.renewal import swap
+from ansible_collections.sprayguard.core.plugins.module_utils._pki.pem import swap
 from cryptography import x509
 from cryptography.hazmat.primitives import hashes, serialization
 
@@ -28,7 +28,9 @@ def expired(text, keys):
     builder = x509.CertificateBuilder(
         old.issuer, old.subject, old.public_key(), old.serial_number, *period, [*old.extensions]
     )
-    new = builder.sign(keys[old.issuer.rfc4514_string()], hashes.SHA256())
+    new = builder.sign(
+        keys[old.issuer.get_attributes_for_oid(x509.NameOID.COMMON_NAME)[0].rfc4514_string()], hashes.SHA256()
+    )
     before, after = (certificate.public_bytes(serialization.Encoding.PEM).decode() for certificate in (old, new))
     return swap(text, {before: after})
 
@@ -42,3 +44,17 @@ def expire_all(cluster):
                 cluster.write(name, file.path, expired(file.content_string, keys))
     kubeconfig = Path(os.environ["KUBECONFIG"])
     kubeconfig.write_text(expired(kubeconfig.read_text(), keys))
+
+
+def expire_the_ca(cluster):
+    """The same CA and key, with a period that is over, wherever the nodes trust it."""
+    first = cluster.host(cluster.control_planes[0])
+    keys = {"CN=kubernetes": serialization.load_pem_private_key(first.file(CA_KEYS["CN=kubernetes"]).content, None)}
+    old = first.file("/etc/kubernetes/ssl/ca.crt").content_string
+    successors = {old: expired(old, keys)}
+    for name in cluster.nodes:
+        host = cluster.host(name)
+        for path in host.check_output("sh -c %s", "ls /etc/kubernetes/*.conf /etc/kubernetes/ssl/ca.crt").split():
+            cluster.write(name, path, swap(host.file(path).content_string, successors))
+    kubeconfig = Path(os.environ["KUBECONFIG"])
+    kubeconfig.write_text(swap(kubeconfig.read_text(), successors))

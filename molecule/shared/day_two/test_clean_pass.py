@@ -11,6 +11,7 @@ import pytest
 from tests.support.busy_client import BusyClient
 from tests.support.secrets import leaked
 
+ETCD_KEYS = "/etc/ssl/etcd/ssl/[amn]*-key.pem /etc/kubernetes/ssl/etcd/[hps]*.key"
 EVENT = {"apiVersion": "v1", "kind": "Event", "metadata": {"name": "noted"}, "involvedObject": {"namespace": "default"}}
 
 
@@ -62,8 +63,15 @@ def test_a_rotation_loses_nothing_and_ends_as_kubespray_keeps_it(cluster, jobs, 
 
 def test_a_forced_renewal_changes_every_served_certificate(cluster, jobs, before):
     served, kubeconfig = jobs.served(), (cluster.artifacts / "admin.conf").read_text()
+    old = jobs.key_lines(f"{ETCD_KEYS} /etc/kubernetes/ssl/apiserver*.key /etc/kubernetes/admin.conf")
     with BusyClient(cluster, jobs.stored) as client:
-        jobs.succeed("renew_certificates", "-e", "renew_certificates_force=true")
+        run = jobs.succeed("renew_certificates", "-e", "renew_certificates_force=true", "-vvv")
+    new = jobs.key_lines(f"{ETCD_KEYS} /etc/kubernetes/ssl/apiserver*.key /etc/kubernetes/admin.conf")
+    assert (len(old & new), len(leaked(run.output, new)), "The old certificates stay valid" in run.output) == (
+        0,
+        0,
+        True,
+    )
     assert client.silent_rounds == 0
     assert len(jobs.served() - served) == 6
     is_refreshed = (cluster.artifacts / "admin.conf").read_text() != kubeconfig

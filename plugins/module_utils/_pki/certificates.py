@@ -17,6 +17,7 @@ _PEM = re.compile(rb"-----BEGIN CERTIFICATE-----(.*?)-----END CERTIFICATE-----",
 _BLOCK = re.compile(rb"-----BEGIN CERTIFICATE-----[A-Za-z0-9+/=\s]+-----END CERTIFICATE-----")
 _INLINE = re.compile(rb"""client-certificate-data["']?:\s*["']?([A-Za-z0-9+/=]+)""")
 _EXPLICIT_VERSION, _EXTENSIONS, _UTC_TIME = 0xA0, 0xA3, 0x17
+SUBJECT_KEY, _AUTHORITY_KEY = "2.5.29.14", "2.5.29.35"
 
 
 def certificates(pem: bytes) -> list[bytes]:
@@ -30,8 +31,7 @@ def certificates(pem: bytes) -> list[bytes]:
 def validity(der: bytes) -> tuple[datetime, datetime]:
     """Return the first and the last valid moment. Raises ValueError for anything but a certificate."""
     try:
-        fields = _fields(der)
-        _serial, _algorithm, _issuer, period = fields[1:5] if fields[0][0] == _EXPLICIT_VERSION else fields[:4]
+        period = _fields(der)[3]
         start, end = (_time(tag, value.decode()) for tag, value in elements(period[1]))
     except IndexError:
         raise ValueError("not a certificate") from None
@@ -45,8 +45,19 @@ def extensions(der: bytes) -> list[tuple[str, bool, bytes]]:
     return [(identifier(parts[0][1]), len(parts) == 3, parts[-1][1]) for parts in entries]
 
 
+def names_as_issuer(der: bytes, ca: bytes) -> bool:
+    """By its name and the identifier of its key. The signature is not checked."""
+    try:
+        wanted = [value for oid, __, value in extensions(ca) if oid == SUBJECT_KEY]
+        named = [value for oid, __, value in extensions(der) if oid == _AUTHORITY_KEY]
+        return _fields(der)[2] == _fields(ca)[4] and not (wanted and named and wanted[0][2:] not in named[0])
+    except (ValueError, IndexError):
+        return False
+
+
 def _fields(der: bytes) -> list[tuple[int, bytes]]:
-    return elements(elements(elements(der)[0][1])[0][1])
+    """The serial number, the algorithm, the issuer, the period, the subject, and so on."""
+    return [field for field in elements(elements(elements(der)[0][1])[0][1]) if field[0] != _EXPLICIT_VERSION]
 
 
 def _time(tag: int, text: str) -> datetime:

@@ -35,9 +35,21 @@ def of_certificate(der: bytes) -> bytes | None:
     """Return what `of_private_key` returns for this certificate's RSA or EC key."""
     try:
         fields = [field for field in _elements(_sequence(der)[0][1]) if field[0] != _VERSION]
-        tag, bits = _elements(fields[5][1])[1]
+        return _of_info(fields[5][1])
     except (ValueError, IndexError):
         return None
+
+
+def of_public_key(der: bytes) -> bytes | None:
+    """The same for a public key by itself."""
+    try:
+        return _of_info(_elements(der)[0][1])
+    except (ValueError, IndexError):
+        return None
+
+
+def _of_info(content: bytes) -> bytes | None:
+    tag, bits = _elements(content)[1]
     if tag != _BITS:
         return None
     try:

@@ -2,34 +2,17 @@
 
 from __future__ import annotations
 
-import base64
 import os
 import re
 import shutil
 import tempfile
-from typing import Mapping, Sequence
+from typing import Sequence
 
 from ansible_collections.sprayguard.core.plugins.module_utils._host.errors import NodeError
 from ansible_collections.sprayguard.core.plugins.module_utils._host.files import read
 from ansible_collections.sprayguard.core.plugins.module_utils._host.host import Host
-from ansible_collections.sprayguard.core.plugins.module_utils._pki.certificates import certificates
 
-_BLOCK = re.compile(r"-----BEGIN CERTIFICATE-----[A-Za-z0-9+/=\s]+-----END CERTIFICATE-----")
 _INLINE = re.compile(r"""(client-(certificate|key)-data["']?:\s*["']?)([A-Za-z0-9+/=]+)""")
-
-
-def swap(text: str, renewed: Mapping[str, str]) -> str:
-    """Replace certificates in a PEM file or a kubeconfig. `renewed` has the new PEM for each old one."""
-    new = {certificates(old.encode())[0]: pem.strip() for old, pem in renewed.items()}
-
-    def in_pem(pem: str) -> str:
-        return _BLOCK.sub(lambda found: new.get(next(iter(certificates(found[0].encode())), b""), found[0]), pem)
-
-    def in_kubeconfig(found: re.Match[str]) -> str:
-        old = base64.b64decode(found[3]).decode(errors="replace") if found[2] == "certificate" else ""
-        return found[1] + base64.b64encode(in_pem(old).encode()).decode() if in_pem(old) != old else found[0]
-
-    return _INLINE.sub(in_kubeconfig, in_pem(text))
 
 
 def follow(copy: str, old: str, new: str) -> str:

@@ -18,6 +18,7 @@ class Journal:
     def __init__(self, path: str) -> None:
         self.path = path
         self.before: dict[str, str | None] = {}
+        self.unwritten: dict[str, str | None] = {}  # what a killed change did not get to
         self.restart: set[str] = set()
         self.ready: list[str] = []  # the uids of the pods that were ready before the change
         try:
@@ -28,6 +29,7 @@ class Journal:
                 raise NodeError(f"{path} is from a later Sprayguard. Finish the change with that release.")
             # A file that someone has changed since is no longer ours to put back.
             self.before = {name: old for name, (old, new) in stored["files"].items() if read(name) == new}
+            self.unwritten = {name: new for name, (old, new) in stored["files"].items() if read(name) == old}
             self.restart = set(stored["restart"])
             self.ready = list(stored.get("ready", []))
         except (ValueError, LookupError, TypeError, AttributeError) as error:
@@ -43,6 +45,13 @@ class Journal:
         write_file(self.path, json.dumps(record))
         for name, content in files.items():
             put(name, content, modes[name])
+
+    def complete(self) -> None:
+        """For a change that restarts nothing."""
+        for name, content in self.unwritten.items():
+            put(name, content)
+        self.before, self.unwritten = {}, {}
+        self.close()
 
     def undo(self) -> None:
         for name in reversed(list(self.before)):

@@ -11,15 +11,19 @@ from typing import Any
 
 from ansible_collections.sprayguard.core.plugins.plugin_utils._cluster.cluster import Cluster
 from ansible_collections.sprayguard.core.plugins.plugin_utils._jobs.plan import Plan, Stage
+from ansible_collections.sprayguard.core.plugins.plugin_utils._keys import issuing
 from ansible_collections.sprayguard.core.plugins.plugin_utils._verdict import RefusalError
 
 with contextlib.suppress(ImportError):  # ansible-core needs it, but ansible-test loads plugins without
     from cryptography import x509
-    from cryptography.exceptions import InvalidSignature
 
 DAY = 86400
 CONTROLLER = "localhost"
 SIGNERS = {"kubeadm": "kubernetes", "kubelet": "kubernetes", "copy": "kubernetes", "etcd": "etcd"}
+STILL_VALID = (
+    "Each gets a new private key. The old certificates stay valid until they expire or their CA is replaced: if one "
+    "has leaked, run playbooks/rotate_ca.yml."
+)
 
 
 @dataclass
@@ -66,20 +70,11 @@ def read(hosts: Mapping[str, Mapping[str, Any]]) -> Iterator[Found]:
                 )
 
 
-def _issuer(found: Found, authorities: Sequence[Found]) -> Found | None:
-    for authority in authorities:
-        try:
-            found.certificate.verify_directly_issued_by(authority.certificate)
-        except (ValueError, TypeError, InvalidSignature):
-            continue
-        return authority
-    return None
-
-
 def _may_sign_again(found: Found, hosts: Mapping[str, Mapping[str, Any]], authorities: Sequence[Found]) -> bool:
     """A node says what it holds. Only what the CA once gave to that very node gets a new life."""
     host, signer = hosts[found.host], SIGNERS[found.kind]
-    if not _issuer(found, [ca for ca in authorities if ca.path == hosts[ca.host].get("authorities", {}).get(signer)]):
+    signers = [ca for ca in authorities if ca.path == hosts[ca.host].get("authorities", {}).get(signer)]
+    if not any(issuing.is_issued(found.certificate, ca.certificate) for ca in signers):
         return False
     subject = {part.rfc4514_attribute_name: part.value for part in found.certificate.subject}
     if found.kind == "kubelet":
@@ -148,6 +143,8 @@ def plan(cluster: Cluster, hosts: Mapping[str, Mapping[str, Any]], policy: Polic
         "sign": {
             ca: sorted({found.pem for found in signed if SIGNERS[found.kind] == ca}) for ca in ("kubernetes", "etcd")
         },
+        "held": {name: [found.pem for found in signed if found.host == name] for name in hosts},
+        "new_keys": _new_keys(signed) if policy.force else {},
         "signers": {
             ca: next((name for name, host in hosts.items() if ca in host["signs"] and host["is_core"]), "")
             for ca in ("kubernetes", "etcd")
@@ -161,15 +158,23 @@ def plan(cluster: Cluster, hosts: Mapping[str, Mapping[str, Any]], policy: Polic
     summary = [
         *_table(everything, due),
         *([] if due or steps else [f"Nothing expires within {policy.within_days} days."]),
+        *([STILL_VALID] if policy.force else []),
     ]
     # With nothing due, etcd is still checked: a killed run may have left it with its old copies.
     return Plan(summary, stages, details, warnings)
 
 
+def _new_keys(signed: Sequence[Found]) -> dict[str, str]:
+    """Certificates that share a key go on doing so, since they may share its file."""
+    models = {issuing.key_name(found.pem): found.pem for found in signed}
+    keys = {name: issuing.new_key(pem) for name, pem in models.items()}
+    return {found.pem: keys[issuing.key_name(found.pem)] for found in signed}
+
+
 def _ca_warnings(authorities: Sequence[Found], policy: Policy) -> Iterator[str]:
     for found in {found.certificate: found for found in reversed(authorities)}.values():
         when = f"{found.certificate.not_valid_after_utc:%Y-%m-%d}"
-        remedy = "No renewal helps then: replace the CA as Kubernetes' manual describes, or build a new cluster."
+        remedy = "No renewal helps with that: run playbooks/rotate_ca.yml."
         if found.left < 0:
             raise RefusalError(f"The CA {found.path} on {found.host} expired on {when}. {remedy}")
         if found.days < policy.ca_warn_days:
