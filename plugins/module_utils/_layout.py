@@ -8,8 +8,8 @@ from typing import Any, Mapping
 
 KUBEADM_DAYS = 365  # the life of its certificates
 KUBELET = "kubelet"  # its unit
-API_SERVER = "kube-apiserver"
-CONTROL_PLANE = (API_SERVER, "kube-controller-manager", "kube-scheduler")  # their static pods
+API_SERVER, CONTROLLER_MANAGER = "kube-apiserver", "kube-controller-manager"
+CONTROL_PLANE = (API_SERVER, CONTROLLER_MANAGER, "kube-scheduler")  # their static pods
 
 
 @dataclass(frozen=True)
@@ -68,6 +68,16 @@ class NodeLayout:
     @property
     def state_dir(self) -> str:
         return f"{self.config_dir}/sprayguard"
+
+    @property
+    def lineage(self) -> str:
+        """The names of all CAs and token keys that this cluster has had."""
+        return self.record("known-keys")
+
+    @property
+    def kit_dir(self) -> str:
+        """The old and the new keys, while a CA or the token key is being replaced."""
+        return f"{self.state_dir}/trust"
 
     @property
     def ca(self) -> str:

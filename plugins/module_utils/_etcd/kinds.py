@@ -27,7 +27,7 @@ class NativeEtcd(EtcdMember):
 
     @property
     def unit(self) -> str:
-        return "etcd" if self.cluster == MAIN else "etcd-events"
+        return self.name
 
     @property
     def drop_in(self) -> DropIn:
@@ -124,6 +124,9 @@ class PodEtcd(EtcdMember):
 
     def start(self) -> None:
         self.host.start_unit(KUBELET)
+
+    def _restart(self) -> None:
+        self.host.stop_pod(self.name)
 
 
 KINDS: dict[str, type[EtcdMember]] = {"host": NativeEtcd, "docker": DockerEtcd, "kubeadm": PodEtcd}

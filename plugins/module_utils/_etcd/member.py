@@ -4,14 +4,16 @@ from __future__ import annotations
 
 import abc
 import contextlib
+import json
 import os
 import shutil
 from typing import IO, Any, ClassVar, Iterator, Mapping, NamedTuple
 from urllib.parse import urlsplit
 
 from ansible_collections.sprayguard.core.plugins.module_utils._etcd import snapshots
-from ansible_collections.sprayguard.core.plugins.module_utils._etcd.etcdctl import Etcdctl
+from ansible_collections.sprayguard.core.plugins.module_utils._etcd.etcdctl import Etcdctl, EtcdError
 from ansible_collections.sprayguard.core.plugins.module_utils._host.host import Host
+from ansible_collections.sprayguard.core.plugins.module_utils._host.waiting import persist
 from ansible_collections.sprayguard.core.plugins.module_utils._layout import NodeLayout
 from ansible_collections.sprayguard.core.plugins.module_utils._pki.served import require_served
 
@@ -48,6 +50,11 @@ class EtcdMember(abc.ABC):
         self._staged = f"{self.data_dir}/sprayguard-restore"
 
     @property
+    def name(self) -> str:
+        """Of its unit or its static pod."""
+        return "etcd" if self.cluster == MAIN else "etcd-events"
+
+    @property
     @abc.abstractmethod
     def settings_file(self) -> str: ...
 
@@ -75,6 +82,26 @@ class EtcdMember(abc.ABC):
     def start(self) -> None:
         """Without waiting, since no member is up before a second one has started."""
 
+    def restart(self) -> None:
+        """It reads its trusted CAs only when it starts. This does not wait for it."""
+        self._hand_over()
+        self._restart()
+
+    def _restart(self) -> None:
+        self.stop()
+        self.start()
+
+    def _hand_over(self) -> None:
+        """If it leads. An election would stall every write for five seconds."""
+        with contextlib.suppress(EtcdError):  # it is down, or alone
+            etcdctl = self.etcdctl(5)
+            status = json.loads(etcdctl.run("endpoint", "status", "--write-out=json"))[0]["Status"]
+            own = status["header"]["member_id"]
+            if status.get("leader") == own:
+                members = json.loads(etcdctl.run("member", "list", "--write-out=json"))["members"]
+                for heir in [item["ID"] for item in members if item["ID"] != own and not item.get("isLearner")][:1]:
+                    etcdctl.run("move-leader", f"{heir:x}")
+
     def take_up_certificates(self) -> bool:
         """Return whether that took anything. etcd reads its files anew for each connection."""
         return False
@@ -100,6 +127,20 @@ class EtcdMember(abc.ABC):
     def require_all_healthy(self) -> None:
         """Every member of its cluster."""
         self.etcdctl(5).run("endpoint", "health", "--cluster")
+
+    def require_spare(self, seconds: float) -> None:
+        """Its cluster can do without it for a moment, or does so already."""
+        try:
+            self.require_quorum()
+        except EtcdError:
+            return
+        try:
+            persist(self.require_all_healthy, seconds)
+        except EtcdError as error:
+            raise EtcdError(
+                f"another member of {self.name} is not healthy ({error}), so this one was left as it is. Mend that "
+                "one, or take it out with remove_node.yml, and run this again"
+            ) from None
 
     def require_served(self, certificate: str = "") -> None:
         tls = self.access["tls"]

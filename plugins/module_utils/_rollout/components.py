@@ -8,6 +8,8 @@ import re
 from dataclasses import dataclass
 from typing import Any, Collection
 
+from ansible_collections.sprayguard.core.plugins.module_utils._etcd import kinds
+from ansible_collections.sprayguard.core.plugins.module_utils._etcd.member import EtcdMember
 from ansible_collections.sprayguard.core.plugins.module_utils._host.errors import NodeError
 from ansible_collections.sprayguard.core.plugins.module_utils._host.files import read
 from ansible_collections.sprayguard.core.plugins.module_utils._host.host import Host
@@ -39,6 +41,10 @@ class Components:
     def node(self) -> str:
         return self.layout.node_name
 
+    @property
+    def etcd(self) -> dict[str, EtcdMember]:
+        return {member.name: member for member in kinds.members(self.layout)}
+
     def containers(self, name: str, *args: str) -> list[dict[str, Any]]:
         """Without the sidecars of the control plane's pods."""
         found = self.host.containers(name, *args)
@@ -47,6 +53,8 @@ class Components:
     def restart(self, name: str) -> None:
         if name == KUBELET:
             self.host.restart_unit(name)
+        elif name in self.etcd:
+            self.etcd[name].restart()
         else:
             self.host.stop_pod(name)
 
@@ -59,6 +67,8 @@ class Components:
         for name in sorted(names):
             if name == KUBELET:
                 self._require_kubelet()
+            elif name in self.etcd:
+                self.etcd[name].require_quorum()
             else:
                 self._require_pod(name, since)
 
@@ -96,8 +106,8 @@ class Components:
     def last_words(self, name: str) -> str:
         """The end of a component's log, to say why it is not up."""
         try:
-            if name == KUBELET:
-                return run("journalctl", "--unit=kubelet", "--lines=40", "--output=cat", "--priority=0..6")[-600:]
+            if name == KUBELET or (name in self.etcd and not self.etcd[name].is_pod):
+                return run("journalctl", f"--unit={name}", "--lines=40", "--output=cat", "--priority=0..6")[-600:]
             containers = self.containers(name, "--all")
             if not containers or containers[0]["state"] != "CONTAINER_EXITED":
                 return ""

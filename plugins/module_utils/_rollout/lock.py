@@ -16,11 +16,13 @@ def step(holder: str) -> Iterator[None]:
     if not holder:
         yield
         return
-    lost = NodeError("This run has lost its lock, to a reboot or to another run. Run it again.")
-    if not os.path.exists(holder):
-        raise lost
+    require_held(holder)
     with open(os.path.join(os.path.dirname(holder), "step"), "w") as file:
         fcntl.flock(file, fcntl.LOCK_EX)
-        if not os.path.exists(holder):
-            raise lost
+        require_held(holder)
         yield
+
+
+def require_held(holder: str) -> None:
+    if holder and not os.path.exists(holder):
+        raise NodeError("This run has lost its lock, to a reboot or to another run. Run it again.")

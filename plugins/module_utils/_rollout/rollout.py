@@ -38,6 +38,7 @@ class Rollout:
         self.components = components
         self.pods = pods
         self.timeout = timeout
+        self.may_cut_pods_off = True  # then a restarted kubelet gets the time to find that out
         self.warnings: list[str] = []
 
     @property
@@ -54,16 +55,28 @@ class Rollout:
                     "Mend that one, then run this again."
                 ) from None
         watch = self._note_ready_pods(other_servers) if self.restart else 0
-        # A manifest comes last, when all that it names is in place.
-        ordered = sorted(self.changes, key=lambda file: file.watched)
         since = time.time()
         try:
-            modes = {file.path: int(file.mode, 8) for file in ordered}
-            self.journal.apply({file.path: file.content for file in ordered}, modes, self.restart)
-            self._take_up(self.restart - {file.component for file in ordered if file.watched}, since, watch)
+            self._take_up(self._write(), since, watch)
         except (NodeError, OSError) as error:
             raise NodeError(self._undo(str(error))) from None
         self.journal.close()
+
+    def force(self) -> None:
+        """For a cluster that is down, where no node comes up before the others have changed too."""
+        self._restart(self._write())
+        self.journal.close()
+
+    def _write(self) -> set[str]:
+        """Returns what the kubelet will not restart by itself. A manifest comes last, when all it names is in place."""
+        ordered = sorted(self.changes, key=lambda file: file.watched)
+        modes = {file.path: int(file.mode, 8) for file in ordered}
+        self.journal.apply({file.path: file.content for file in ordered}, modes, self.restart)
+        return self.restart - {file.component for file in ordered if file.watched}
+
+    def _restart(self, names: Collection[str]) -> None:
+        for name in sorted(names):
+            persist(functools.partial(self.components.restart, name), 30)
 
     def _note_ready_pods(self, other_servers: Sequence[str]) -> int:
         """Return the seconds for which to watch them. A kubelet that has restarted must probe its pods anew."""
@@ -74,11 +87,10 @@ class Rollout:
             return 0
         self.journal.ready = sorted({*self.journal.ready, *ready})
         own = [pod for pod in ready.values() if pod["spec"].get("nodeName") == self.components.node]
-        return probe_seconds(own) if KUBELET in self.restart else 0
+        return probe_seconds(own) if KUBELET in self.restart and self.may_cut_pods_off else 0
 
     def _take_up(self, by_hand: Collection[str], since: float, watch: float = 0) -> None:
-        for name in sorted(by_hand):
-            persist(functools.partial(self.components.restart, name), 30)
+        self._restart(by_hand)
         persist(functools.partial(self.components.require_up, self.restart, since), self.timeout, STEADY_SECONDS)
         time.sleep(watch)
         persist(functools.partial(self.pods.require_ready, self.journal.ready), self.timeout)

@@ -51,10 +51,10 @@ class Step:
         return cls(NodeLayout.of(params), **{name: params[name] for name in names if name in params})
 
     @contextlib.contextmanager
-    def rolling(self, name: str, files: Callable[[], Sequence[File]]) -> Iterator[Rollout]:
+    def rolling(self, name: str, files: Callable[[], Sequence[File]], is_node: bool = True) -> Iterator[Rollout]:
         """Under the lock, the rollout of `files`, and of what a killed step of this name has left."""
         with lock.step(self.lock):
-            if not os.path.exists(self.layout.kubeconfig(KUBELET)):
+            if is_node and not os.path.exists(self.layout.kubeconfig(KUBELET)):
                 raise NodeError(
                     "This node has not joined the cluster. Take it out of the inventory until this is done."
                 )
