@@ -19,6 +19,7 @@ OPTIONS = {
     "skip": {"type": "list", "elements": "str", "required": True},
     "warn_days": {"type": "int", "required": True},
     "fail_days": {"type": "int", "required": True},
+    "ca_warn_days": {"type": "int", "default": 0},
     "network": {"type": "dict"},
 }
 
@@ -81,4 +82,14 @@ def _cluster(options: dict[str, Any], hostvars: Any, is_check_mode: bool) -> Obs
     removed = [node_name(name) for name in plan["removed"]]
     days = options["warn_days"], options["fail_days"]
     tried = options["network"] or {}
-    return Observed(hosts, time.time(), removed, options["partial"], *days, is_check_mode, options["skip"], tried)
+    return Observed(
+        hosts,
+        time.time(),
+        removed,
+        options["partial"],
+        *days,
+        is_check_mode,
+        options["skip"],
+        tried,
+        options["ca_warn_days"],
+    )

@@ -17,6 +17,7 @@ options:
   started: {description: "When the first look began, in seconds since 1970.", type: float, required: true}
   wait: {description: Seconds to allow for things to settle., type: int, required: true}
   skip: {description: Checks to leave out., type: list, elements: str, required: true}
+  ca_warn_days: {description: Warn of a CA with fewer days left., type: int, default: 0}
   warn_days: {description: Warn of a certificate with fewer days left., type: int, required: true}
   network: {description: How the pod network did. An empty one asks for RV(probe) in place of the table., type: dict}
   fail_days: {description: Fail on a certificate with fewer days left., type: int, required: true}

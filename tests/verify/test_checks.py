@@ -127,6 +127,13 @@ def test_each_fault_changes_its_own_rows(changes, expected):
     assert report.verdict(results) == ("failed" if bad else "passed")
 
 
+def test_a_ca_gets_its_warning_early_and_with_the_command():
+    held = {"ca": days(300), "/ssl/ca.crt": days(179), "/ssl/apiserver.crt": days(179)}
+    results = judge({"w:seen.certificates": held}, ca_warn_days=180)
+    warnings = [row.detail for _, row in results if row.status is Status.WARNING]
+    assert warnings == ["/ssl/ca.crt has 179 days left; replace it with playbooks/rotate_ca.yml"]
+
+
 def test_a_removed_node_must_not_be_registered():
     assert remarks(judge({f"{NODES}.x": READY}, removed=["x"])) == {"nodes x failed"}
 

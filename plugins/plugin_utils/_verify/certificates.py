@@ -14,6 +14,7 @@ with contextlib.suppress(ImportError):  # ansible-core needs it, but ansible-tes
 
 DAY = 86400
 _CLOCK_SKEW = 600
+_CAS = ("/ca.crt", "/front-proxy-ca.crt", "/ca.pem")
 _SELF_RENEWING = ("/kubelet-client-current.pem", "/kubelet-server-current.pem")
 
 
@@ -51,15 +52,17 @@ def _host(cluster: Observed, host: ObservedHost) -> list[Row]:
             problems.append((Status.UNKNOWN, f"{path}: {file['error']}"))
             continue
         days = left[path] = math.floor((file["until"] - cluster.now) / DAY)
+        is_ca = path.endswith(_CAS)
+        remedy = "replace it with playbooks/rotate_ca.yml" if is_ca else "renew it"
         if days < 0:
-            problems.append((Status.FAILED, f"{path} has expired; renew it"))
+            problems.append((Status.FAILED, f"{path} has expired; {remedy}"))
         elif file["from"] > cluster.now + _CLOCK_SKEW:
             problems.append((Status.FAILED, f"{path} is not valid yet; compare the clocks"))
         elif path.endswith(_SELF_RENEWING) and file["until"] - cluster.now > 0.05 * (file["until"] - file["from"]):
             continue  # the kubelet renews it with a tenth of its life left, however short that life is
-        elif days < max(cluster.warn_days, cluster.fail_days):
+        elif days < max(cluster.warn_days, cluster.fail_days, cluster.ca_warn_days if is_ca else 0):
             status = Status.FAILED if days < cluster.fail_days else Status.WARNING
-            problems.append((status, f"{path} has {days} days left; renew it"))
+            problems.append((status, f"{path} has {days} days left; {remedy}"))
     if problems:
         return [Row(host.name, status, detail, lasting=True) for status, detail in problems]
     if not left:

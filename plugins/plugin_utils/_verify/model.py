@@ -56,6 +56,7 @@ class Observed:
     is_check_mode: bool = False
     skip: Sequence[str] = ()  # names of checks
     network: Mapping[str, Any] = field(default_factory=dict)  # how the pod network did, once it has been tried
+    ca_warn_days: int = 0
 
     @cached_property
     def control_planes(self) -> list[ObservedHost]:

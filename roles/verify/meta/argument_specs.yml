@@ -23,6 +23,10 @@ argument_specs:
         elements: str
         choices: [nodes, etcd, pods, dns, network, encryption, secrets, certificates, flags]
         default: []
+      verify_ca_warn_days:
+        description: Warn of a CA with fewer days left.
+        type: int
+        default: 180
       verify_certificate_warn_days:
         description: Warn of a certificate with fewer days left.
         type: int

@@ -15,6 +15,7 @@
     started: "{{ _verify_started }}"
     wait: "{{ verify_wait }}"
     skip: "{{ verify_skip }}"
+    ca_warn_days: "{{ verify_ca_warn_days }}"
     warn_days: "{{ verify_certificate_warn_days }}"
     fail_days: "{{ verify_certificate_fail_days }}"
     network: {}
