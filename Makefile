@@ -11,7 +11,7 @@ ROUNDS ?= 1
 export PATH := $(CURDIR)/.venv/bin:$(PATH)
 export LC_ALL ?= C.UTF-8
 
-.PHONY: setup kubespray deployable lab lab-down test test-matrix lint sanity e2e e2e-deploy e2e-vms e2e-lifecycle e2e-harden e2e-pods e2e-faults e2e-release e2e-install bench
+.PHONY: setup kubespray deployable lab lab-down test test-matrix lint sanity e2e e2e-deploy e2e-vms e2e-lifecycle e2e-harden e2e-pods e2e-faults e2e-release e2e-trust e2e-install bench
 .NOTPARALLEL:
 
 setup: .venv/.installed kubespray
@@ -94,6 +94,10 @@ e2e-faults: deployable lab-down lab
 
 e2e-release: deployable lab-down lab
 	lab/run pytest --exitfirst --verbose --durations=0 molecule/shared/release
+	lab/ctl down
+
+e2e-trust: deployable lab-down lab
+	lab/run pytest --exitfirst --verbose --durations=0 -rP molecule/shared/trust
 	lab/ctl down
 
 e2e-install: deployable lab-down

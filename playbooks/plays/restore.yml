@@ -14,6 +14,22 @@
         tasks_from: replace
       when: not ansible_check_mode
 
+- name: Bring the workers under the backup's CAs
+  hosts: all
+  gather_facts: false
+  strategy: linear
+  any_errors_fatal: true
+  tags: always
+  roles:
+    - kubernetes_sigs.kubespray.kubespray_defaults
+  tasks:
+    - name: Give new certificates to those that have another CA's
+      ansible.builtin.include_role:
+        name: sprayguard.core.rotate_ca
+      vars:
+        _rotate_ca_strays_only: true
+      when: not ansible_check_mode and _restore_plan.has_rotated
+
 # So that none goes on from what it saw before. One that is down is for verify to report.
 - name: Restart the workers' kubelets
   hosts: k8s_cluster:!kube_control_plane

@@ -33,6 +33,8 @@ class ActionModule(JobAction):
                 raise RefusalError(" ".join(refusals))
             stamp = time.strftime("%Y%m%dT%H%M%SZ", time.gmtime())
             plan = restore_rules.plan(self.cluster, manifest, hosts, time.time(), stamp)
+            plan.warnings += restore_rules.replaced_since(manifest, everyone)
+            plan.details["has_rotated"] = any("lineage" in host.files for host in everyone)
         except RefusalError as error:
             raise RefusalError(f"{error} Nothing was changed.") from None
         except (ValueError, LookupError, TypeError, AttributeError) as error:

@@ -99,3 +99,4 @@ def test_the_summary_is_short_and_starts_with_what_is_live(root):
     assert lines[0] == "Audit: 2 of 2 hosts scanned. Findings: 51 reported."
     assert "/last  certificate_key, LIVE" in lines[1]
     assert lines[summary.MAX_ROWS + 1] == "  and 31 more"
+    assert lines[summary.MAX_ROWS + 2].endswith("see docs/leaks.md.")

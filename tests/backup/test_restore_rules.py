@@ -2,9 +2,11 @@ import json
 import random
 
 import pytest
+from ansible_collections.sprayguard.core.plugins.module_utils._pki import lineage
 from ansible_collections.sprayguard.core.plugins.plugin_utils._backup import restore_rules
 from ansible_collections.sprayguard.core.plugins.plugin_utils._cluster.cluster import Cluster
 from ansible_collections.sprayguard.core.plugins.plugin_utils._cluster.survey import Survey
+from ansible_collections.sprayguard.core.plugins.plugin_utils._keys.issuing import key_name
 
 from tests.support import pki
 
@@ -94,3 +96,16 @@ def test_data_that_clients_may_have_written_to_is_not_restored_again(first, seco
     plan = restore_rules.plan(Cluster({}), MANIFEST, [first, second], 1.8e9, "new").for_rollout()
     assert [step["argument"] for step in plan["rollout"][:1]] == ["start" if is_placed else "prepare"]
     assert (plan["is_placed"], plan["attempt"]) == (is_placed, "first" if is_placed else "new")
+
+
+def test_a_backup_from_before_a_new_ca_is_known_by_any_hosts_list_and_gets_a_warning():
+    ca = pki.issue("kubernetes").cert_pem.decode()
+
+    def refusals(text):
+        return restore_rules.refusals(MANIFEST, [host(ca=ca)], [host("w1", lineage=text)])
+
+    assert refusals(lineage.text(["sha256:0", key_name(ca)])) == []
+    for other in (lineage.text(["sha256:0"]), lineage.text([key_name(ca)]), "damaged"):
+        assert "of another cluster" in refusals(other)[0]
+    (warning,) = restore_rules.replaced_since(MANIFEST, [host(ca=ca)])
+    assert "The old CA comes back" in warning

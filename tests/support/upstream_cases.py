@@ -6,6 +6,7 @@ import re
 
 import pyrage
 import yaml
+from ansible_collections.sprayguard.core.plugins.plugin_utils._keys.issuing import public_pem
 
 from tests.support import bench, pki
 from tests.support.controller import LOCAL
@@ -137,9 +138,14 @@ class PaperCluster:
             (self.nodes / name / "etcd-events/member").mkdir(parents=True)
             if "etcd" in groups:
                 self.controller.write(f"nodes/{name}/etcd-ssl/ca.pem", ca.cert_pem.decode())
+                self.controller.write(f"nodes/{name}/etcd-ssl/ca-key.pem", ca.key_pem.decode())
                 self.controller.write(f"nodes/{name}/root/etc/etcd.env", f"ETCD_NAME={name}\n")
             if "kube_control_plane" in groups:
-                ca.save(folder / "ssl", "ca")
+                for place, file in (("ssl", "ca"), ("ssl", "front-proxy-ca"), ("ssl/etcd", "ca"), ("ssl", "sa")):
+                    ca.save(folder / place, file)
+                self.controller.write(folder / "ssl/sa.pub", public_pem(ca.key_pem.decode()))
+                self.controller.write(folder / "kubelet.conf", "kind: Config\n")
+                self.controller.write(f"nodes/{name}/etcd-ssl/ca.pem", ca.cert_pem.decode())
                 self.controller.write(folder / "manifests/etcd.yaml", f"    - --name={name}\n")
                 pki.issue("kube-apiserver", ca).save(folder / "ssl", "apiserver")
                 self.controller.write(folder / "ssl/secrets_encryption.yaml", encryption_file(provider(token)))
@@ -183,4 +189,6 @@ JOBS = {
     "renew_certificates": (("plays/renewal", {}), "apiserver.crt"),
     "restore": (("plays/restore_plan", {}), "The restore will"),
     "rotate_encryption_key": (("plays/rotation", {}), "Rotating from"),
+    "rotate_ca": (("plays/ca_rotation", {}), "Stage 3, move_servers: to do"),
+    "rotate_service_account_key": (("plays/token_key_rotation", {}), "Stage 3, renew_tokens: to do"),
 }

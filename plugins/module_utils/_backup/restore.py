@@ -83,7 +83,10 @@ class Restore:
             member.stop()
 
     def place(self) -> None:
-        host_files.set_aside(self.roots, self.skipped, f"{self.layout.state_dir}/{self.aside}")
+        """It ends a rotation of a CA or the token key, also on a member of etcd whose backup has no such folder."""
+        state = glob.escape(self.layout.state_dir)
+        roots = [*self.roots, self.layout.kit_dir, *glob.glob(f"{state}/*rotate_*.json")]
+        host_files.set_aside(roots, [*self.skipped, self.layout.lineage], f"{self.layout.state_dir}/{self.aside}")
         with self.spool.reading() as tar:
             host_files.unpack(tar, self.layout.host)
         if shutil.which("restorecon"):

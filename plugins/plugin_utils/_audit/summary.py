@@ -30,6 +30,8 @@ def summary(report: Mapping[str, Any]) -> str:
         lines.append(f"  {finding['host']}  {finding['path']}  {', '.join(facts)}: {outcome}")
     if len(findings) > MAX_ROWS:
         lines.append(f"  and {len(findings) - MAX_ROWS} more")
+    if any(finding["live"] is not False for finding in findings):
+        lines.append("  Deleting a copy does not end it. If others may have read one, see docs/leaks.md.")
     lines += [f"  {host['host']}  NOT SCANNED: {host['status']}" for host in hosts if host["status"] != "scanned"]
     skipped: Counter[str] = Counter()
     for host in hosts:

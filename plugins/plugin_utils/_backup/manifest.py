@@ -8,13 +8,9 @@ import time
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from ansible_collections.sprayguard.core.plugins.module_utils._pki.fingerprint import fingerprint
 from ansible_collections.sprayguard.core.plugins.plugin_utils._cluster.survey import Survey
+from ansible_collections.sprayguard.core.plugins.plugin_utils._keys.issuing import key_name
 from ansible_collections.sprayguard.core.plugins.plugin_utils._verdict import RefusalError
-
-with contextlib.suppress(ImportError):  # ansible-core needs it, but ansible-test loads plugins without
-    from cryptography import x509
-    from cryptography.hazmat.primitives import serialization
 
 # The public keys that make a cluster this one and no other
 IDENTITY = {"ca": "CA", "etcd_ca": "etcd CA", "service_accounts": "service account key"}
@@ -24,14 +20,8 @@ def identity(host: Survey) -> dict[str, str]:
     """A file that is too damaged to hold a key belongs to no cluster."""
     found = {}
     for name in IDENTITY:
-        pem = host.files.get(name, "").encode()
-        try:
-            is_key = b"PUBLIC KEY" in pem
-            key = serialization.load_pem_public_key(pem) if is_key else x509.load_pem_x509_certificate(pem).public_key()
-        except ValueError:
-            continue
-        form = serialization.PublicFormat.SubjectPublicKeyInfo
-        found[name] = fingerprint(key.public_bytes(serialization.Encoding.DER, form))
+        with contextlib.suppress(ValueError):
+            found[name] = key_name(host.files.get(name, ""))
     return found
 
 

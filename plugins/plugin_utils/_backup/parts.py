@@ -48,4 +48,5 @@ def roots(layout: NodeLayout) -> list[str]:
 
 def skipped(layout: NodeLayout) -> list[str]:
     kubeadms_copies = f"{layout.config_dir}/tmp"
-    return ["*~", "*.old", kubeadms_copies, layout.record(restore_record.NAME), f"{layout.state_dir}/before-restore-*"]
+    ours = [layout.record(restore_record.NAME), layout.lineage, f"{layout.state_dir}/before-restore-*"]
+    return ["*~", "*.old", kubeadms_copies, *ours]

@@ -14,6 +14,7 @@ from ansible_collections.sprayguard.core.plugins.module_utils._backup.restore_re
 from ansible_collections.sprayguard.core.plugins.module_utils._etcd import kinds
 from ansible_collections.sprayguard.core.plugins.module_utils._etcd.member import EVENTS, MAIN
 from ansible_collections.sprayguard.core.plugins.module_utils._layout import NodeLayout
+from ansible_collections.sprayguard.core.plugins.module_utils._pki import lineage
 from ansible_collections.sprayguard.core.plugins.plugin_utils._backup import parts
 from ansible_collections.sprayguard.core.plugins.plugin_utils._backup.manifest import IDENTITY, identity
 from ansible_collections.sprayguard.core.plugins.plugin_utils._cluster.cluster import Cluster, Variables
@@ -42,7 +43,7 @@ def questions(layout: NodeLayout, variables: Variables) -> Questions:
     }
     return Questions(
         {**asked.settings, "kube_version": version, "programs": programs},
-        {**asked.files, "record": layout.record(NAME)},
+        {**asked.files, "record": layout.record(NAME), "lineage": layout.lineage},
         {member.cluster: member.data for member in members},
         commands,
     )
@@ -63,15 +64,30 @@ def refusals(manifest: Mapping[str, Any], hosts: Sequence[Survey], workers: Sequ
 
 
 def _foreign(manifest: Mapping[str, Any], hosts: Sequence[Survey]) -> Iterator[str]:
+    lines = [set(lineage.names(host.files["lineage"])) for host in hosts if "lineage" in host.files]
     for host in hosts:
         for name, key in identity(host).items():
-            if manifest["identity"].get(name, key) != key:
+            then = manifest["identity"].get(name, key)
+            if then != key and not any({then, key} <= line for line in lines):
                 yield (
                     f"The backup is of another cluster: its {IDENTITY[name]} is {manifest['identity'][name]}, and "
                     f"{host.name} has {key}. Check the file and the inventory. If a new cluster was built on these "
                     "hosts by mistake, run reset.yml on them first."
                 )
                 return
+
+
+def replaced_since(manifest: Mapping[str, Any], hosts: Sequence[Survey]) -> Iterator[str]:
+    """A warning for each CA or token key that comes back."""
+    changed = {
+        name for host in hosts for name, key in identity(host).items() if manifest["identity"].get(name, key) != key
+    }
+    for name in (name for name in IDENTITY if name in changed):
+        job = "rotate_service_account_key" if name == "service_accounts" else "rotate_ca"
+        yield (
+            f"The {IDENTITY[name]} has been replaced since this backup. The old {IDENTITY[name]} comes back, and with "
+            f"it every credential that was taken back. Run {job}.yml again after the restore."
+        )
 
 
 def _unfit(manifest: Mapping[str, Any], host: Survey) -> Iterator[str]:

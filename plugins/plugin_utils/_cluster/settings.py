@@ -9,6 +9,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Mapping
 from typing import Any
 
+_ROTATION = ("until", "rollback", "give_up", "keep_pods", "timeout")
 # One value for the run. The first control plane's wins.
 CLUSTER_WIDE = (
     *("backup_recipients", "backup_dir", "backup_keep", "backup_first", "backup_connect_timeout"),
@@ -16,7 +17,9 @@ CLUSTER_WIDE = (
     *("renew_certificates_force", "renew_certificates_within_days", "renew_certificates_ca_warn_days"),
     *("access_users", "access_lifetime", "access_reissue", "access_server", "access_timeout"),
     *("verify_wait", "verify_skip", "verify_network_timeout"),
-    *("verify_certificate_warn_days", "verify_certificate_fail_days"),
+    *("verify_certificate_warn_days", "verify_certificate_fail_days", "verify_ca_warn_days"),
+    *(f"rotate_ca_{name}" for name in ("only", *_ROTATION)),
+    *(f"rotate_service_account_key_{name}" for name in ("restart_pods", *_ROTATION)),
     *("tmp_audit_delegates", "tmp_audit_kubespray_delegates", "tmp_audit_fail_on"),
     *("operator_lock_abandon", "operator_lock_connect_timeout", "known_faults_accept", "key_guard_store_keys"),
     *("hardening_profile_connect_timeout", "key_guard_connect_timeout", "recovery_guard_connect_timeout"),

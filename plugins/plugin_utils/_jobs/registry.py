@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import StrEnum
 
 
@@ -94,7 +94,14 @@ def _on_core(name: str, snapshot: str = "", record: Record | None = None, tolera
     )
 
 
+def _on_trust(name: str, what: str) -> Job:
+    job = _on_core(name, snapshot=name.replace("_", "-"), record=Record(name, f"A rotation of {what}"))
+    return replace(job, needs="hosts", why="must have every node trust the new before any uses it")
+
+
 _ROTATE = "rotate_encryption_key"
+_TRUST = _on_trust("rotate_ca", "the CAs"), _on_trust("rotate_service_account_key", "the token key")
+_TRUSTING = tuple(job.name for job in _TRUST)
 JOBS = {
     job.name: job
     for job in (
@@ -106,7 +113,8 @@ JOBS = {
         _deploy("scale"),
         _deploy("recover_control_plane"),
         _deploy("upgrade_cluster", Lock.ALONE, snapshot="upgrade"),
-        Job("remove_node", Lock.SHARED, Proof.DEPLOYED, Profile.READ),
+        # A control plane that is lost for good would otherwise hold those up for ever.
+        Job("remove_node", Lock.SHARED, Proof.DEPLOYED, Profile.READ, tolerates=_TRUSTING),
         Job("reset", Lock.SHARED, Proof.EMPTIED),
         # Beside a deploy, it would revoke the token with which a node is joining.
         Job("cleanup", Lock.ALONE, Proof.SWEPT, tolerates_all=True),
@@ -125,9 +133,12 @@ JOBS = {
             snapshot="harden",
             has_plan=True,
         ),
-        _on_core("restore", record=Record("restore", "A restore", " -e restore_from=FILE"), tolerates=(_ROTATE,)),
+        _on_core(
+            "restore", record=Record("restore", "A restore", " -e restore_from=FILE"), tolerates=(_ROTATE, *_TRUSTING)
+        ),
         _on_core(_ROTATE, snapshot="rotation", record=Record("rotation", "A rotation of the encryption key")),
-        _on_core("renew_certificates", tolerates=("restore", _ROTATE)),
+        _on_core("renew_certificates", tolerates=("restore", _ROTATE, _TRUSTING[1])),
+        *_TRUST,
     )
 }
 RECORDS = {job.record.name: (job, job.record) for job in JOBS.values() if job.record}

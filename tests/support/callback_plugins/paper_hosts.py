@@ -1,7 +1,7 @@
 """Lets playbooks plan for hosts that exist only as scratch folders, with the facts of any system.
 
-Kubespray's roles must never act on the machine that runs the tests. So every module gets a fixed answer, but for two of
-ours that stay within those folders. Each call is noted in the file that PAPER_CALLS names.
+Kubespray's roles must never act on the machine that runs the tests. So every module gets a fixed answer, but for those
+of ours that stay within those folders. Each call is noted in the file that PAPER_CALLS names.
 """
 
 import json
@@ -10,7 +10,7 @@ import os
 from ansible.plugins.action import ActionBase
 from ansible.plugins.callback import CallbackBase
 
-REAL = ("backup_pack", "renewal_survey")
+REAL = ("backup_pack", "renewal_survey", "trust_survey")
 NOTED = ("ansible_interpreter_python_fallback", "kubelet_flexvolumes_plugins_dir")
 SILENT_API = {name: {"error": "none runs"} for name in ("readyz", "nodes", "pods", "workloads", "secrets")}
 SEEN = {"hostname": "", "flags": {}, "joined": True, "certificates": {}, "etcd": {}, "server": "", "api": SILENT_API}
@@ -20,6 +20,7 @@ ANSWERS = {
     "command": {"rc": 0, "stdout": "systemd", "stdout_lines": ["systemd"]},
     "rollout": {"restart": [], "changes": {}},
     "pod_security_preview": {"rejected": []},
+    "trust_api": {"view": {}},
     "verify_observe": {"seen": {**SEEN, "encryption": {"path": "", "missing": True}}},
     "compliance_scan": {"failed": True, "msg": "none runs"},
 }

@@ -1,0 +1,1 @@
+"""Planning the replacement of a CA, or of the key that signs tokens."""
