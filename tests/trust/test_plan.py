@@ -71,6 +71,17 @@ def test_a_node_that_cannot_be_moved_blocks_the_last_stage_unless_it_is_given_up
         nodes.plan(give_up=["w7"], **case)
 
 
+def test_a_worker_that_comes_back_in_time_catches_up_before_its_pods_restart(nodes):
+    nodes.run(silent=["w1"])
+    steps = [(entry["argument"]["step"], entry["argument"]["level"]) for entry in nodes.plan().for_rollout()["rollout"]]
+    assert [step for step in steps if step[0] in ("move", "pods")][:4] == [
+        ("move", 3),
+        ("pods", 1),
+        ("pods", 2),
+        ("move", 4),
+    ]
+
+
 def test_a_silent_control_plane_or_api_is_refused(nodes):
     with pytest.raises(RefusalError, match="cp2 did not answer"):
         nodes.plan(silent=["cp2"])

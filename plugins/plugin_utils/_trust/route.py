@@ -64,6 +64,9 @@ class Route:
                 yield Stage.together(title, [name for name in hosts if name in self._behind(SERVERS)], "step", step)
             yield Stage.together("Wait until the API answers", [self.asks], "step", _step("wait"))
             self.levels, lowest = dict.fromkeys(self.levels, SERVERS), SERVERS
+        # In one step, so that no pod on such a node starts between two, and keeps a certificate that goes.
+        yield self._move("Catch up with the control planes", self._behind(lowest) if not self._is_down else [], lowest)
+        self.levels = {name: max(level, lowest) for name, level in self.levels.items()}
         for level in range(first, self.target + 1):
             stage = f"Stage {level}, {self.wishes.stage(level)}"
             yield self._move(f"{stage}: change the files, and restart what reads them", self._behind(level), level)
