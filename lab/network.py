@@ -6,7 +6,7 @@ import signal
 from pathlib import Path
 
 from lab.settings import GATEWAY, NAME
-from lab.shell import run, wait_until
+from lab.shell import LabError, run, wait_until
 
 NAMESPACES = Path("/run/netns")
 
@@ -38,8 +38,9 @@ def create() -> None:
 def attach(namespace: str, number: int, address: str) -> None:
     run("ip", "netns", "add", namespace)
     cable = f"node{number}"
-    # The kernel frees the cable of a stopped node some time after its namespace.
-    wait_until(lambda: f" {cable}@" not in run("ip", "-n", NAME, "link"), 60, f"the link {cable} is still in use")
+    # A stopped node's connections can keep its namespace, and so its cable, alive for minutes.
+    with contextlib.suppress(LabError):
+        ip(NAME, f"link del {cable}")
     ip(
         NAME,
         f"link add {cable} type veth peer name eth0 netns {namespace} address 02:00:00:00:77:{number:02}",
