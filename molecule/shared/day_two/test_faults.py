@@ -95,7 +95,7 @@ def test_an_expired_cluster_is_renewed_after_a_kill(cluster, jobs):
             cluster.machine(action, name)
     with pytest.raises(AssertionError):
         cluster.get("nodes")
-    with jobs.running("renew_certificates", until=r"TASK .*Renew, restart and check.*\nchanged: \[cp1\]"):
+    with jobs.running("renew_certificates", until=r"TASK .*Renew, restart and check.*\n(.+\n)*changed: \[cp1\]"):
         time.sleep(6)
     jobs.succeed("renew_certificates")
     jobs.assert_all_stored()
