@@ -62,7 +62,7 @@ class ActionModule(JobAction):
         return content
 
     def _own_key(self) -> list[Any]:
-        path = Path(self.cluster.credentials_dir, "backup_identity.creds")
+        path = Path(self.cluster.own_backup_key)
         try:
             key_cache.store(path, str(age.new_identity()), replace=False)
         except OSError as error:

@@ -108,6 +108,9 @@ def test_a_job_that_takes_a_snapshot_first_needs_no_key_of_the_operators(site):
     assert (run.code, "backup_identity.creds opens this snapshot" in run.output) == (0, True), run.output
     (path,) = site.backups.glob("*.tar.age")
     assert archive.check(path, age.identities(site.credentials / "backup_identity.creds"))["reason"] == "upgrade"
+    del site.variables["restore_identity"]
+    run = site.run("restore", "--check", restore_from=str(path))
+    assert (run.code, "(upgrade) of cluster.local" in run.output) == (0, True), run.output
 
 
 def test_a_backup_of_etcd_in_pods_names_its_members_also_if_an_earlier_release_wrote_it(site, etcd):

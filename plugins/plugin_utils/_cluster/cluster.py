@@ -100,6 +100,11 @@ class Cluster:
                 found.setdefault(host, []).append(role)
         return found
 
+    @property
+    def own_backup_key(self) -> str:
+        """It opens the snapshots that jobs take while backup_recipients is empty."""
+        return f"{self.credentials_dir}/backup_identity.creds"
+
     def without(self, gone: Collection[str]) -> Cluster:
         groups = {name: [host for host in hosts if host not in gone] for name, hosts in self.groups.items()}
         return replace(self, groups=groups)

@@ -1,6 +1,6 @@
 ---
 restore_from: ""
-restore_identity: "{{ _layout_own_identity }}"
+restore_identity: "{{ query('sprayguard.core.cluster', 'own_backup_key')[0] }}"
 restore_confirm: ""
 restore_timeout: 300
 restore_connect_timeout: 15
