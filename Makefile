@@ -22,8 +22,8 @@ setup: .venv/.installed kubespray
 	.venv/bin/pip install --quiet --no-compile --require-hashes --requirement requirements.lock
 	@# Ansible never reads bytecode for collections, which are most of what was installed.
 	.venv/bin/python -m compileall -qq -j0 -x 'ansible_collections|ansible_test' .venv/lib
-	.venv/bin/python -m lab.conda .venv/conda kubernetes-client=1.34.3
-	ln -sf ../conda/bin/kubectl .venv/bin/kubectl
+	.venv/bin/python -m lab.conda .venv/conda kubernetes-client=1.34.3 age=1.3.1
+	ln -sf ../conda/bin/kubectl ../conda/bin/age ../conda/bin/age-keygen .venv/bin/
 	@touch $@
 
 kubespray:

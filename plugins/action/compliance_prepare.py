@@ -9,6 +9,7 @@ from ansible import constants
 from ansible.errors import AnsibleActionFail
 from ansible_collections.sprayguard.core.plugins.plugin_utils._compliance import release, waivers
 from ansible_collections.sprayguard.core.plugins.plugin_utils._compliance.visit import Visit
+from ansible_collections.sprayguard.core.plugins.plugin_utils._downloads import DownloadError
 
 
 class ActionModule(Visit):
@@ -35,5 +36,5 @@ class ActionModule(Visit):
         try:
             # Ansible removes this folder when the run ends.
             return {"scanner": release.obtain(Path(constants.DEFAULT_LOCAL_TMP), machine, url, checksum, binary)}
-        except release.ReleaseError as error:
+        except DownloadError as error:
             return {"error": str(error)}

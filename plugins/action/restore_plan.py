@@ -3,11 +3,16 @@
 from __future__ import annotations
 
 import time
-from pathlib import Path
 from typing import Any
 
-from ansible_collections.sprayguard.core.plugins.module_utils._host.files import is_content
-from ansible_collections.sprayguard.core.plugins.plugin_utils._backup import age, archive, migration, restore_rules
+from ansible_collections.sprayguard.core.plugins.plugin_utils._backup import (
+    age,
+    archive,
+    choice,
+    migration,
+    restore_rules,
+)
+from ansible_collections.sprayguard.core.plugins.plugin_utils._backup.manifest import STAMP
 from ansible_collections.sprayguard.core.plugins.plugin_utils._cluster.survey import require_answers, surveys
 from ansible_collections.sprayguard.core.plugins.plugin_utils._jobs.actions import JobAction
 from ansible_collections.sprayguard.core.plugins.plugin_utils._verdict import RefusalError
@@ -17,12 +22,7 @@ class ActionModule(JobAction):
     _VALID_ARGS = frozenset({"surveys"})
 
     def act(self) -> dict[str, Any]:
-        if not self.value("restore_from"):
-            raise RefusalError("Name the backup with -e restore_from=FILE. Nothing was changed.")
-        for name in ("restore_from", "restore_identity"):
-            if is_content(str(self.value(name))):
-                raise RefusalError(f"{name} holds a file's content. Set it to the file's path. Nothing was changed.")
-        path, key = (Path(self.value(name)).expanduser().absolute() for name in ("restore_from", "restore_identity"))
+        path, key = choice.named_files(self)
         everyone = surveys(self.args.get("surveys", ()))
         hosts = [host for host in everyone if host.name in self.cluster.core]
         require_answers(hosts)
@@ -31,7 +31,7 @@ class ActionModule(JobAction):
             manifest = migration.complete(path, keys, archive.check(path, keys))
             if refusals := restore_rules.refusals(manifest, hosts, [host for host in everyone if host not in hosts]):
                 raise RefusalError(" ".join(refusals))
-            stamp = time.strftime("%Y%m%dT%H%M%SZ", time.gmtime())
+            stamp = time.strftime(STAMP, time.gmtime())
             plan = restore_rules.plan(self.cluster, manifest, hosts, time.time(), stamp)
             plan.warnings += restore_rules.replaced_since(manifest, everyone)
             plan.details["has_rotated"] = any("lineage" in host.files for host in everyone)

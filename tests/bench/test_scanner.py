@@ -14,6 +14,7 @@ from ansible_collections.sprayguard.core.plugins.module_utils._bench import conf
 from ansible_collections.sprayguard.core.plugins.module_utils._bench.evidence import reduce
 from ansible_collections.sprayguard.core.plugins.module_utils._kube.processes import Process
 from ansible_collections.sprayguard.core.plugins.plugin_utils._compliance import catalog, release
+from ansible_collections.sprayguard.core.plugins.plugin_utils._downloads import DownloadError
 
 from tests.support import bench
 from tests.support.bench import RECORDED
@@ -105,7 +106,7 @@ def test_a_mirror_is_asked_once_and_its_credentials_are_not_shown(tmp_path):
         url = f"http://me:hidden@127.0.0.1:{server.server_port}/{{version}}-{{arch}}.tgz?sig=hidden"
         for _ in range(2):
             found = release.obtain(tmp_path, "aarch64", url, f"SHA256:{checksum.upper()}", "")
-            with pytest.raises(release.ReleaseError, match="404") as error:
+            with pytest.raises(DownloadError, match="404") as error:
                 release.obtain(tmp_path, "x86_64", url, checksum, "")
         server.shutdown()
     assert len(asked) == 2
@@ -121,7 +122,7 @@ def test_a_scanner_must_be_what_it_is_said_to_be(tmp_path):
         ("s390x", "", "is pinned"),
         ("x86_64", "md5:1", "64 hex"),
     ]:
-        with pytest.raises(release.ReleaseError, match=message):
+        with pytest.raises(DownloadError, match=message):
             release.obtain(tmp_path, machine, str(path), checksum, "")
 
 
@@ -137,7 +138,7 @@ def test_an_own_binary_comes_with_its_checks(tmp_path, monkeypatch):
         ("own", "0" * 64, "was not run"),
         ("none", "", "no file"),
     ]:
-        with pytest.raises(release.ReleaseError, match=message):
+        with pytest.raises(DownloadError, match=message):
             release.obtain(tmp_path, "x86_64", "", checksum, f"{tmp_path}/{name}/kube-bench")
 
 

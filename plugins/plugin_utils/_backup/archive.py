@@ -11,7 +11,7 @@ import time
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from itertools import accumulate
 from pathlib import Path
-from typing import Any
+from typing import IO, Any
 
 from ansible_collections.sprayguard.core.plugins.module_utils._backup import host_files, spool
 from ansible_collections.sprayguard.core.plugins.module_utils._etcd import snapshots
@@ -119,7 +119,13 @@ def extract(path: Path, keys: Sequence[Any], wanted: str, target: Path, secret: 
                 spool.copy(tar, member, part)
 
 
-def texts(path: Path, keys: Sequence[Any], names: Collection[str]) -> dict[str, str]:
+def entries(path: Path, keys: Sequence[Any]) -> Iterator[tuple[tarfile.TarInfo, IO[bytes] | None]]:
+    """Each with its content, if it is a file. That can be read only until the next is asked for."""
     with age.decrypting(path, keys) as plain, tar_stream.reading(plain) as (tar, members):
-        wanted = (member for member in members if member.name in names)
-        return {member.name: _content(tar, member).read(records.LARGEST).decode(errors="replace") for member in wanted}
+        for member in members:
+            yield member, tar.extractfile(member) if member.isfile() else None
+
+
+def texts(path: Path, keys: Sequence[Any], names: Collection[str]) -> dict[str, str]:
+    wanted = ((member.name, content) for member, content in entries(path, keys) if member.name in names)
+    return {name: content.read(records.LARGEST).decode(errors="replace") for name, content in wanted if content}

@@ -8,10 +8,13 @@ import time
 from collections.abc import Mapping, Sequence
 from typing import Any
 
+from ansible_collections.sprayguard.core.plugins.module_utils._etcd.member import EVENTS, MAIN
 from ansible_collections.sprayguard.core.plugins.plugin_utils._cluster.survey import Survey
 from ansible_collections.sprayguard.core.plugins.plugin_utils._keys.issuing import key_name
 from ansible_collections.sprayguard.core.plugins.plugin_utils._verdict import RefusalError
 
+STAMP = "%Y%m%dT%H%M%SZ"  # of its id
+PARTS = {MAIN: "snapshot", EVENTS: "events"}  # each etcd's entry
 # The public keys that make a cluster this one and no other
 IDENTITY = {"ca": "CA", "etcd_ca": "etcd CA", "service_accounts": "service account key"}
 
@@ -49,7 +52,7 @@ def build(
             "No backup was written. Bring a control plane back."
         )
     return {
-        "id": time.strftime("%Y%m%dT%H%M%SZ", time.gmtime()),
+        "id": time.strftime(STAMP, time.gmtime()),
         "reason": reason,
         "cluster_name": cluster_name,
         "identity": keys,

@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping
 from typing import Any
 
 from ansible_collections.sprayguard.core.plugins.module_utils._backup import restore_record
 from ansible_collections.sprayguard.core.plugins.module_utils._etcd import kinds
 from ansible_collections.sprayguard.core.plugins.module_utils._etcd.member import EVENTS
 from ansible_collections.sprayguard.core.plugins.module_utils._layout import KUBELET, NodeLayout
-from ansible_collections.sprayguard.core.plugins.plugin_utils._cluster.cluster import ETCD_KIND, Variables
+from ansible_collections.sprayguard.core.plugins.plugin_utils._cluster.cluster import ETCD_KIND, PATHS, Variables
 from ansible_collections.sprayguard.core.plugins.plugin_utils._cluster.survey import Questions
 
 HAS_EVENTS = "etcd_events_cluster_enabled"
@@ -28,6 +29,13 @@ def settings(layout: NodeLayout) -> dict[str, Any]:
     }
     found |= {"etcd_cert_dir": layout.etcd_cert_dir} if layout.etcd_cert_dir in kinds.member(layout).files else {}
     return found | ({"etcd_events_data_dir": layout.etcd_events_dir} if layout.etcd_events_dir else {})
+
+
+def layout_of(host: str, entry: Mapping[str, Any]) -> NodeLayout:
+    """From a host's `settings` in a backup."""
+    paths = {name: entry[variable] for name, variable in PATHS.items() if variable in entry}
+    roles = {name: entry[name] for name in ("is_control_plane", "is_etcd")}
+    return NodeLayout(host=host, etcd_kind=entry[ETCD_KIND], **roles, **paths)
 
 
 def questions(layout: NodeLayout, _variables: Variables) -> Questions:

@@ -16,13 +16,12 @@ from ansible_collections.sprayguard.core.plugins.module_utils._etcd.member impor
 from ansible_collections.sprayguard.core.plugins.module_utils._layout import NodeLayout
 from ansible_collections.sprayguard.core.plugins.module_utils._pki import lineage
 from ansible_collections.sprayguard.core.plugins.plugin_utils._backup import parts
-from ansible_collections.sprayguard.core.plugins.plugin_utils._backup.manifest import IDENTITY, identity
+from ansible_collections.sprayguard.core.plugins.plugin_utils._backup.manifest import IDENTITY, PARTS, identity
 from ansible_collections.sprayguard.core.plugins.plugin_utils._cluster.cluster import Cluster, Variables
 from ansible_collections.sprayguard.core.plugins.plugin_utils._cluster.survey import Questions, Survey
 from ansible_collections.sprayguard.core.plugins.plugin_utils._jobs.plan import Plan, Stage
 from ansible_collections.sprayguard.core.plugins.plugin_utils._verdict import RefusalError
 
-_PARTS = {MAIN: "snapshot", EVENTS: "events"}  # their entries in the manifest
 SPARE = 256 << 20  # etcd sets aside two log files of 64 MB
 LEAST_BUMP, REVISIONS_A_SECOND = 10**9, 10**4
 _PROGRAMS = """ls; echo "kubelet=$(./kubelet --version | cut -d ' ' -f 2)";
@@ -138,7 +137,7 @@ def _addresses(host: Survey) -> set[Any]:
 def _too_small(manifest: Mapping[str, Any], host: Survey) -> Iterator[str]:
     if not host.settings["is_etcd"]:
         return
-    sizes = {cluster: manifest[part]["size"] for cluster, part in _PARTS.items() if part in manifest}
+    sizes = {cluster: manifest[part]["size"] for cluster, part in PARTS.items() if part in manifest}
     amounts = {f"{cluster}_disk": 2 * size + SPARE for cluster, size in sizes.items()}
     needed: Counter[tuple[str, int]] = Counter()
     for key, amount in (*amounts.items(), ("spool_disk", sum(sizes.values()))):

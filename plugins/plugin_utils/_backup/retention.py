@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import contextlib
-import hashlib
 import json
 from collections.abc import Iterator, Mapping
 from pathlib import Path
@@ -12,6 +11,7 @@ from typing import Any
 from ansible_collections.sprayguard.core.plugins.module_utils._host import records
 from ansible_collections.sprayguard.core.plugins.module_utils._host.files import write_file
 from ansible_collections.sprayguard.core.plugins.plugin_utils._backup.archive import SUFFIX
+from ansible_collections.sprayguard.core.plugins.plugin_utils._downloads import sha256
 
 VERSION = 1
 LABELLED = ("id", "reason", "cluster_name", "identity", "kube_versions", "problems")
@@ -21,13 +21,8 @@ def label_of(path: Path) -> Path:
     return path.with_name(path.name.removesuffix(SUFFIX) + ".json")
 
 
-def _digest(path: Path) -> str:
-    with path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()
-
-
 def write_label(path: Path, manifest: Mapping[str, Any]) -> None:
-    label = {"version": VERSION, **{key: manifest[key] for key in LABELLED}, "sha256": _digest(path)}
+    label = {"version": VERSION, **{key: manifest[key] for key in LABELLED}, "sha256": sha256(path)}
     write_file(label_of(path), json.dumps(label, indent=2) + "\n")
 
 
@@ -59,7 +54,7 @@ def _intact(folder: Path, new: Mapping[str, Any]) -> Iterator[tuple[dict[str, An
         with contextlib.suppress(OSError, ValueError, LookupError, TypeError, AttributeError):
             label = _label(path)
             is_older = label["version"] == VERSION and _series(label) == _series(new) and label["id"] != new["id"]
-            if is_older and label["sha256"] == _digest(path):
+            if is_older and label["sha256"] == sha256(path):
                 yield label, path
 
 

@@ -14,6 +14,7 @@ _ROTATION = ("until", "rollback", "give_up", "keep_pods", "timeout")
 CLUSTER_WIDE = (
     *("backup_recipients", "backup_dir", "backup_keep", "backup_first", "backup_connect_timeout"),
     *("restore_from", "restore_identity", "restore_confirm", "restore_connect_timeout"),
+    *("restore_drill_bin_dir", "restore_drill_apiserver_url", "restore_drill_apiserver_checksum"),
     *("renew_certificates_force", "renew_certificates_within_days", "renew_certificates_ca_warn_days"),
     *("access_users", "access_lifetime", "access_reissue", "access_server", "access_timeout"),
     *("verify_wait", "verify_skip", "verify_network_timeout"),

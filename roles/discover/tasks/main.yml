@@ -13,7 +13,7 @@
     ansible_ssh_timeout: "{{ discover_timeout }}"
   sprayguard.core.discover_system:
   delegate_to: "{{ item }}"
-  loop: "{{ _discover_cluster.visits[inventory_hostname] }}"
+  loop: "{{ _discover_cluster.visits[inventory_hostname] if _discover_asks_hosts | default(true) else [] }}"
   register: _discover_systems
 
 # Set like this, they stay out of the fact cache.

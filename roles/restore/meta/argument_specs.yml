@@ -26,3 +26,16 @@ argument_specs:
         description: Seconds to wait for an SSH connection before a host counts as dead.
         type: int
         default: 15
+      restore_drill_bin_dir:
+        description: A folder on the controller with etcd, etcdctl, etcdutl and kube-apiserver, for C(restore_drill.yml).
+        type: path
+        default: ""
+      restore_drill_apiserver_url:
+        description: >-
+          Where the drill gets kube-apiserver, a URL or a file. By default it lies beside the kubelet,
+          under Kubespray's C(dl_k8s_io_url).
+        type: str
+      restore_drill_apiserver_checksum:
+        description: Its checksum, as C(sha256:DIGITS). Without one, the drill reads the file with C(.sha256) added to that name.
+        type: str
+        default: ""

@@ -1,0 +1,1 @@
+"""restore_drill.yml: proves on the controller that a backup restores."""
