@@ -104,4 +104,4 @@ def test_ansible_doc_shows_every_role_and_module(settings, kind, pattern):
         modes, source = shown[f"sprayguard.core.{path.stem}"]["doc"]["attributes"], path.read_text()
         assert sorted(modes) == ["check_mode", "diff_mode"], path.name
         if "AnsibleModule(" in source:
-            assert (modes["check_mode"]["support"] == "full") == ("supports_check_mode=True" in source), path.name
+            assert (modes["check_mode"]["support"] != "none") == ("supports_check_mode=True" in source), path.name
