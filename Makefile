@@ -11,7 +11,7 @@ ROUNDS ?= 1
 export PATH := $(CURDIR)/.venv/bin:$(PATH)
 export LC_ALL ?= C.UTF-8
 
-.PHONY: setup kubespray deployable lab lab-down test test-matrix lint sanity e2e e2e-deploy e2e-vms e2e-lifecycle e2e-harden e2e-pods e2e-faults e2e-release e2e-trust e2e-install bench
+.PHONY: setup kubespray deployable lab lab-down test test-matrix lint sanity e2e e2e-deploy e2e-vms e2e-lifecycle e2e-harden e2e-pods e2e-faults e2e-release e2e-trust e2e-backups e2e-install bench
 .NOTPARALLEL:
 
 setup: .venv/.installed kubespray
@@ -31,7 +31,9 @@ kubespray:
 
 # The programs that the quick tests run against
 .tools/.installed: Makefile | .venv/.installed
-	.venv/bin/python -m lab.conda .tools kubernetes-server=1.34.3 kubernetes-client=1.34.3 etcd=3.4.16 age=1.3.1 actionlint=1.7.12
+	.venv/bin/python -m lab.conda .tools kubernetes-server=1.34.3 kubernetes-client=1.34.3 etcd=3.4.16 age=1.3.1 \
+	  rclone=1.73.3 seaweedfs=4.18 actionlint=1.7.12
+	scripts/fetch-promtool .tools/bin
 	@touch $@
 
 deployable:
@@ -98,6 +100,10 @@ e2e-release: deployable lab-down lab
 
 e2e-trust: deployable lab-down lab
 	lab/run pytest --exitfirst --verbose --durations=0 -rP molecule/shared/trust
+	lab/ctl down
+
+e2e-backups: deployable .tools/.installed lab-down lab
+	lab/run pytest --exitfirst --verbose --durations=0 -rP molecule/shared/backups
 	lab/ctl down
 
 e2e-install: deployable lab-down

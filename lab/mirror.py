@@ -27,6 +27,9 @@ NAMED_OTHERWISE = {  # the variables for a download's address and checksum
     "containerd": ("containerd_download_url", "containerd_archive_checksum"),
     "nerdctl": ("nerdctl_download_url", "nerdctl_archive_checksum"),
     "kube-bench": ("compliance_kube_bench_url", "compliance_kube_bench_checksum"),
+    "age": ("backup_age_url", "backup_age_checksum"),
+    "rclone": ("backup_rclone_url", "backup_rclone_checksum"),
+    "kube-apiserver": ("restore_drill_apiserver_url", "restore_drill_apiserver_checksum"),
 }
 PAUSE = ["sh", "-c", '[ "$1" = -v ] || exec catatonit -P', "pause"]  # an upgrade's health check passes -v
 NGINX = ["nginx", "-g", "load_module /usr/lib/nginx/modules/ngx_stream_module.so; daemon off;"]
@@ -37,6 +40,7 @@ def build(versions: Iterable[str]) -> Path:
     runtime, root, busybox = programs.runtime(), systems.image_root(), systems.busybox_root()
     releases = {version: (programs.kubernetes(version), programs.etcd(programs.ETCD[version])) for version in versions}
     archives = {"containerd": programs.containerd(), "crictl": programs.crictl(), "nerdctl": programs.nerdctl()}
+    archives |= programs.for_backups()
     router = programs.kube_router()
     try:
         archives["kube-bench"] = programs.kube_bench()
@@ -93,7 +97,7 @@ def add_archives(files: Path, runtime: Path, archives: Mapping[str, list[Path]])
 def add_release(site: Path, base: bytes, version: str, kubernetes: Path, etcd: list[Path]) -> dict[str, str]:
     """One version of Kubernetes, with its etcd."""
     files, etcd_version = site / "files", programs.ETCD[version]
-    downloads = {name: files / f"{name}-{version}" for name in programs.NODE_PROGRAMS}
+    downloads = {name: files / f"{name}-{version}" for name in (*programs.NODE_PROGRAMS, "kube-apiserver")}
     for name, path in downloads.items():
         shutil.copy(kubernetes / name, path)
     downloads["etcd"] = pack(files / f"etcd-{etcd_version}.tar.gz", f"etcd-v{etcd_version}-linux-amd64", etcd)

@@ -13,6 +13,7 @@ ETCD = {KUBERNETES: "3.6.16", KUBERNETES_BEFORE: "3.5.36"}
 RUNC, CNI, COREDNS = "1.4.1", "1.3.0", "1.8.4"
 CONTAINERD, CRICTL, NERDCTL = "2.2.3", "1.34.0", "2.2.2"
 KUBE_ROUTER, KUBE_BENCH = "2.1.0", "0.15.6"
+AGE, RCLONE = "1.3.1", "1.73.3"
 
 NODE_PROGRAMS = ("kubeadm", "kubelet", "kubectl")
 POD_PROGRAMS = ("kube-apiserver", "kube-controller-manager", "kube-scheduler", "kube-proxy")
@@ -29,6 +30,11 @@ def from_go(path: str, version: str, stamp: str, *names: str, without: Sequence[
 
 def runtime() -> Path:
     return from_conda("runtime", f"runc={RUNC}", f"cni-plugins={CNI}", f"coredns={COREDNS}")
+
+
+def for_backups() -> dict[str, list[Path]]:
+    folder = from_conda("backups", f"age={AGE}", f"rclone={RCLONE}") / "bin"
+    return {"age": [folder / "age", folder / "age-keygen"], "rclone": [folder / "rclone"]}
 
 
 def kubernetes(version: str) -> Path:

@@ -7,3 +7,6 @@
 
 - name: Back up the cluster
   ansible.builtin.import_playbook: plays/backup.yml
+
+- name: Schedule the backups
+  ansible.builtin.import_playbook: plays/backup_schedule.yml

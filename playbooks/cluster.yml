@@ -23,6 +23,9 @@
 - name: Run your own Kubernetes tasks
   ansible.builtin.import_playbook: plays/kubernetes_tasks.yml
 
+- name: Schedule the backups
+  ansible.builtin.import_playbook: plays/backup_schedule.yml
+
 - name: Prove the result
   ansible.builtin.import_playbook: "plays/{{ ('cluster' | sprayguard.core.job).proof }}.yml"
   vars: *job

@@ -17,6 +17,9 @@
 - name: Finish the hardening profile
   ansible.builtin.import_playbook: plays/profile_nodes.yml
 
+- name: Schedule the backups
+  ansible.builtin.import_playbook: plays/backup_schedule.yml
+
 - name: Prove the result
   ansible.builtin.import_playbook: "plays/{{ ('recover_control_plane' | sprayguard.core.job).proof }}.yml"
   vars: *job

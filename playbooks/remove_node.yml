@@ -18,6 +18,10 @@
   vars: &removed
     sprayguard_removed_nodes: "{{ query('ansible.builtin.inventory_hostnames', node) }}"
 
+- name: Take the removed nodes out of the scheduled backups
+  ansible.builtin.import_playbook: plays/backup_schedule.yml
+  vars: *removed
+
 - name: Prove the result
   ansible.builtin.import_playbook: "plays/{{ ('remove_node' | sprayguard.core.job).proof }}.yml"
   vars:

@@ -24,6 +24,14 @@
     - role: sprayguard.core.key_guard
       when: _job.pins_keys
   tasks:
+    - name: Check the settings for scheduled backups
+      ansible.builtin.include_role:
+        name: sprayguard.core.backup
+        tasks_from: schedule_step
+      vars:
+        _backup_step: check
+      when: _job.profile == 'deploy' and 'kube_control_plane' in group_names and backup_schedule | default('') is truthy
+
     - name: Take a snapshot
       ansible.builtin.include_role:
         name: sprayguard.core.backup

@@ -8,9 +8,13 @@ import time
 from pathlib import Path
 from typing import Any
 
+from ansible import constants
 from ansible.module_utils.parsing.convert_bool import boolean
+from ansible_collections.sprayguard.core.plugins.module_utils._backup import labels, manifest
+from ansible_collections.sprayguard.core.plugins.module_utils._backup.retention import Policy
 from ansible_collections.sprayguard.core.plugins.module_utils._host.errors import NodeError
-from ansible_collections.sprayguard.core.plugins.plugin_utils._backup import age, archive, manifest, retention
+from ansible_collections.sprayguard.core.plugins.plugin_utils._backup import age, archive, destination, parts
+from ansible_collections.sprayguard.core.plugins.plugin_utils._backup.folder import damaged_labels, expired
 from ansible_collections.sprayguard.core.plugins.plugin_utils._backup.transfer import local_spool, new_secret
 from ansible_collections.sprayguard.core.plugins.plugin_utils._cluster.survey import surveys
 from ansible_collections.sprayguard.core.plugins.plugin_utils._jobs.actions import JobAction
@@ -38,15 +42,36 @@ class ActionModule(JobAction):
         if self.args["settings_only"]:
             return {"secret": new_secret(), "_ansible_no_log": True}
         content = self._manifest(reason)
-        while (path := folder / (manifest.stem(content) + archive.SUFFIX)).exists():
+        while (path := folder / manifest.file_name(content)).exists():
             time.sleep(0.5)
             content = self._manifest(reason)
-        old = retention.expired(folder, content, keep)
+        old = expired(folder, content, keep)
         if not self._task.check_mode:
             self._write(path, content, keys or self._own_key(), old)
         self._report(path, content, old)
-        self.warn(*retention.damaged_labels(folder))
+        self.warn(*damaged_labels(folder))
+        if reason == "backup" and not self._task.check_mode:
+            self._upload(path, content, keep)
         return {"changed": True, "path": str(path), "id": content["id"], "removed": list(map(str, old))}
+
+    def _upload(self, path: Path, content: dict[str, Any], keep: int) -> None:
+        """The nodes may have a way to the remote that the controller lacks, so with a schedule this only warns."""
+        try:
+            if not (remote := destination.from_controller(self.settings)):
+                return
+            remote.upload(str(path))
+        except (NodeError, RefusalError) as error:
+            text = f"The backup is in {path.parent}, but not at backup_remote: {str(error).rstrip('.')}."
+            if not self.settings["backup_schedule"]:
+                raise RefusalError(f"{text} Mend that, and run this again.") from None
+            self.warn(text)
+            return
+        self.tell("Uploaded it to backup_remote, and read it back")
+        try:
+            for name in remote.prune(content, Policy(keep), constants.DEFAULT_LOCAL_TMP):
+                self.tell(f"Removed {name} from backup_remote")
+        except NodeError as error:
+            self.tell(f"Old backups stay at backup_remote: {error}")
 
     def _manifest(self, reason: str) -> dict[str, Any]:
         (snapshot, causes), (events, event_causes) = (_first_found(self.args[name]) for name in ("snapshots", "events"))
@@ -54,7 +79,16 @@ class ActionModule(JobAction):
             way_out = "" if reason == "backup" else " To go on without one, pass -e backup_first=false."
             raise RefusalError(f"No etcd member gave a snapshot ({causes}). Mend that, and run this again.{way_out}")
         packed = {result["item"]: result.get("found", result) for result in self.args["files"]}
-        content = manifest.build(self.cluster.name, reason, surveys(self.args["surveys"]), packed, snapshot)
+        hosts = {
+            host.name: {"error": host.fault}
+            if host.fault
+            else {**packed[host.name], **host.settings, "identity": parts.identity(host)}
+            for host in surveys(self.args["surveys"])
+        }
+        try:
+            content = {**manifest.build(self.cluster.name, reason, hosts), "snapshot": snapshot}
+        except NodeError as error:
+            raise RefusalError(str(error)) from None
         if events:
             content["events"] = events
         elif event_causes:
@@ -76,10 +110,10 @@ class ActionModule(JobAction):
         try:
             path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
             archive.write(path, content, spools, self.args["secret"], keys)
-            retention.write_label(path, content)
-            for expired in old:
-                expired.unlink()
-                retention.label_of(expired).unlink()
+            labels.write(str(path), content)
+            for backup in map(str, old):
+                os.unlink(backup)
+                os.unlink(labels.beside(backup))
         except (OSError, NodeError, tarfile.TarError) as error:
             raise RefusalError(f"Cannot write {path}: {error}. Make room there, or set backup_dir.") from None
         finally:
@@ -99,7 +133,7 @@ class ActionModule(JobAction):
                 for name, s in snapshots.items()
             ),
             f"  the files of {', '.join(content['hosts'])}",
-            *(f"{remove} {expired}" for expired in old),
+            *(f"{remove} {backup}" for backup in old),
         )
         self.warn(*(f"The backup is incomplete. {problem}" for problem in content["problems"]))
 

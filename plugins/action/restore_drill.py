@@ -12,13 +12,12 @@ from typing import Any
 from ansible import constants
 from ansible.errors import AnsibleUndefinedVariable
 from ansible_collections.sprayguard.core.plugins.module_utils._backup.host_files import SNAPSHOTS
+from ansible_collections.sprayguard.core.plugins.module_utils._backup.manifest import PARTS
 from ansible_collections.sprayguard.core.plugins.module_utils._host.files import read
 from ansible_collections.sprayguard.core.plugins.module_utils._layout import API_SERVER
 from ansible_collections.sprayguard.core.plugins.plugin_utils._ansible.actions import Action
-from ansible_collections.sprayguard.core.plugins.plugin_utils._ansible.host_view import HostView
 from ansible_collections.sprayguard.core.plugins.plugin_utils._backup import age, archive, choice
 from ansible_collections.sprayguard.core.plugins.plugin_utils._backup.drill import contents, programs, report, sandbox
-from ansible_collections.sprayguard.core.plugins.plugin_utils._backup.manifest import PARTS
 from ansible_collections.sprayguard.core.plugins.plugin_utils._downloads import ARCHITECTURES
 from ansible_collections.sprayguard.core.plugins.plugin_utils._reports import write_report
 from ansible_collections.sprayguard.core.plugins.plugin_utils._verdict import RefusalError
@@ -62,7 +61,7 @@ class ActionModule(Action):
         """Kubespray's variables, as they would be for the backup's versions on the controller's machine."""
         kubernetes = programs.dotted(max(map(programs.release, manifest["kube_versions"])))
         etcd = programs.dotted(programs.release(manifest["snapshot"]["version"]))
-        view = HostView(self._task, self.cluster.control_planes[0])
+        view = self.settings
         machine = ARCHITECTURES.get(platform.machine(), platform.machine())
         view.raw.update(kube_version=kubernetes, etcd_version=etcd, image_arch=machine)
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 import time
 from typing import Any
 
+from ansible_collections.sprayguard.core.plugins.module_utils._backup.manifest import STAMP
 from ansible_collections.sprayguard.core.plugins.plugin_utils._backup import (
     age,
     archive,
@@ -12,7 +13,6 @@ from ansible_collections.sprayguard.core.plugins.plugin_utils._backup import (
     migration,
     restore_rules,
 )
-from ansible_collections.sprayguard.core.plugins.plugin_utils._backup.manifest import STAMP
 from ansible_collections.sprayguard.core.plugins.plugin_utils._cluster.survey import require_answers, surveys
 from ansible_collections.sprayguard.core.plugins.plugin_utils._jobs.actions import JobAction
 from ansible_collections.sprayguard.core.plugins.plugin_utils._verdict import RefusalError

@@ -2,13 +2,15 @@
 
 from __future__ import annotations
 
+import os
 import time
+from dataclasses import replace
 from typing import Any
 
 from ansible_collections.sprayguard.core.plugins.plugin_utils._ansible.actions import Action
 from ansible_collections.sprayguard.core.plugins.plugin_utils._reports import write_report
-from ansible_collections.sprayguard.core.plugins.plugin_utils._verify import network, report
-from ansible_collections.sprayguard.core.plugins.plugin_utils._verify.model import Observed, ObservedHost
+from ansible_collections.sprayguard.core.plugins.plugin_utils._verify import backups, network, report
+from ansible_collections.sprayguard.core.plugins.plugin_utils._verify.model import Backups, Observed, ObservedHost
 
 OPTIONS = {
     "plan": {"type": "dict", "required": True},
@@ -21,6 +23,15 @@ OPTIONS = {
     "fail_days": {"type": "int", "required": True},
     "ca_warn_days": {"type": "int", "default": 0},
     "network": {"type": "dict"},
+    "backups": {
+        "type": "dict",
+        "apply_defaults": True,
+        "options": {
+            "is_strict": {"type": "bool", "default": False},
+            "warn_days": {"type": "int", "default": Backups.warn_days},
+            "drill_warn_days": {"type": "int", "default": Backups.drill_warn_days},
+        },
+    },
 }
 
 
@@ -30,6 +41,7 @@ class ActionModule(Action):
     def act(self) -> dict[str, Any]:
         __, options = self.validate_argument_spec(OPTIONS)
         cluster = _cluster(options, self.variables["hostvars"], self._task.check_mode)
+        cluster = replace(cluster, backups=self._backups(options["backups"])) if cluster.control_planes else cluster
         results = report.judge(cluster)
         pause = report.pause(results, cluster.now - options["started"], options["wait"])
         if pause is not None:
@@ -46,6 +58,12 @@ class ActionModule(Action):
         write_report(path, report.document(cluster, results))
         failed = report.verdict(results) == "failed"
         return {"failed": failed, "again": False, "msg": f"{report.summary(results)}; see {path}"}
+
+    def _backups(self, given: dict[str, Any]) -> Backups:
+        artifacts = self.cluster.artifacts_dir
+        folder = os.path.expanduser(self.settings.get("backup_dir", f"{artifacts}/backups"))
+        found = backups.on_controller(folder, f"{artifacts}/drill.json", self.cluster.name)
+        return Backups(is_scheduled=bool(self.settings.get("backup_schedule", "")), **given, **found)
 
 
 def _cluster(options: dict[str, Any], hostvars: Any, is_check_mode: bool) -> Observed:

@@ -27,6 +27,7 @@ class NodeLayout:
     cert_dir: str = "/etc/kubernetes/ssl"
     manifest_dir: str = "/etc/kubernetes/manifests"
     spool_dir: str = "/var/tmp"
+    backup_node_dir: str = "/var/lib/sprayguard"
     lock_dir: str = "/run/sprayguard"
     kubelet_health: str = "127.0.0.1:10248"
     etcd_kind: str = "host"
@@ -68,6 +69,16 @@ class NodeLayout:
     @property
     def state_dir(self) -> str:
         return f"{self.config_dir}/sprayguard"
+
+    @property
+    def backup_status(self) -> str:
+        """How the scheduled backups stand."""
+        return f"{self.backup_node_dir}/status.json"
+
+    @property
+    def own_bin_dir(self) -> str:
+        """For the programs that Kubespray does not install."""
+        return self.program("sprayguard")
 
     @property
     def lineage(self) -> str:

@@ -49,10 +49,8 @@ from ansible.module_utils.basic import AnsibleModule
 from ansible_collections.sprayguard.core.plugins.module_utils._approver.approver import FORMAT, approve_pending, connect
 from ansible_collections.sprayguard.core.plugins.module_utils._approver.rules import allowed_names
 from ansible_collections.sprayguard.core.plugins.module_utils._approver.timer import CONFIG, UNIT, timer_files
-from ansible_collections.sprayguard.core.plugins.module_utils._host import records
+from ansible_collections.sprayguard.core.plugins.module_utils._host import records, timers
 from ansible_collections.sprayguard.core.plugins.module_utils._host.errors import NodeError
-from ansible_collections.sprayguard.core.plugins.module_utils._host.files import differs, write_file
-from ansible_collections.sprayguard.core.plugins.module_utils._host.programs import call, run
 from ansible_collections.sprayguard.core.plugins.module_utils._kube.kubectl import KubectlError
 
 
@@ -69,21 +67,6 @@ def configuration(params: dict[str, Any], folder: str) -> dict[str, Any]:
         "server": params["server"],
         "nodes": allowed_names(params["identities"], earlier),
     }
-
-
-def install(module: AnsibleModule, folder: str, config: dict[str, Any]) -> bool:
-    files = timer_files(folder, module.params["unit_dir"], config)
-    stale = [path for path, (content, mode) in files.items() if differs(path, content, mode)]
-    timer = f"{UNIT}.timer"
-    is_off = any(call(["systemctl", query, timer], 60).status for query in ("is-active", "is-enabled"))
-    if not module.check_mode:
-        for path in stale:
-            write_file(path, *files[path])
-            module.set_context_if_different(path, module.selinux_default_context(path), False)
-        if is_off or any(not path.startswith(folder) for path in stale):
-            run("systemctl", "daemon-reload")
-            run("systemctl", "enable", "--now", timer)
-    return bool(stale) or is_off
 
 
 def serving_fault(node: dict[str, Any], ca_file: str) -> str:
@@ -159,7 +142,7 @@ def main() -> None:
     if not os.path.exists(config["kubeconfig"]):
         module.exit_json(changed=False, approved=[], msg="This host is no control plane yet.")
     try:
-        installed = install(module, folder, config)
+        installed = timers.install(module, timer_files(folder, module.params["unit_dir"], config), [f"{UNIT}.timer"])
     except NodeError as error:
         module.fail_json(msg=f"The timer cannot be installed: {error}")
     approved = settle(module, config) if module.params["awaited"] else []

@@ -17,6 +17,7 @@ options:
   timeout: {description: Seconds that each server may take., type: int, required: true}
   certificates: {description: PEM files and kubeconfigs to read., type: list, elements: path, required: true}
   api_port: {description: The API server's port. Only for a control plane., type: int}
+  backup_status: {description: The report of the backup timers. Only for a control plane., type: path}
   etcd: {description: "C(endpoints) by name, C(tls) files and C(traces) of an install. Only for a member.", type: dict}
   dns: {description: "The C(server) to ask for C(name), and the C(expected) address.", type: dict}
 attributes:
@@ -37,12 +38,14 @@ seen:
   returned: always
 """
 
+import contextlib
 import socket
 from concurrent.futures import ThreadPoolExecutor
 from typing import Any, Mapping
 
 from ansible.module_utils.basic import AnsibleModule
 from ansible_collections.sprayguard.core.plugins.module_utils._etcd.etcdctl import Etcdctl
+from ansible_collections.sprayguard.core.plugins.module_utils._host import records
 from ansible_collections.sprayguard.core.plugins.module_utils._host.files import any_present
 from ansible_collections.sprayguard.core.plugins.module_utils._kube import processes
 from ansible_collections.sprayguard.core.plugins.module_utils._kube.api_server import encryption_config, own_address
@@ -64,6 +67,9 @@ def observe(options: Mapping[str, Any]) -> dict[str, Any]:
         "joined": "kube-apiserver" in flags or any_present([f"{config_dir}/kubelet.conf", admin_conf]),
         "certificates": in_files(options["certificates"]),
     }
+    if options["backup_status"]:
+        with contextlib.suppress(records.DamagedError):  # the check says so
+            seen["backup"] = records.load(options["backup_status"], 1, order=str, since=int)
     with ThreadPoolExecutor(4) as pool:
         pending, members = {}, {}
         if options["api_port"] and seen["joined"]:
@@ -92,6 +98,7 @@ def main() -> None:
             "timeout": {"type": "int", "required": True},
             "certificates": {"type": "list", "elements": "path", "required": True},
             "api_port": {"type": "int"},
+            "backup_status": {"type": "path"},
             "etcd": {"type": "dict"},
             "dns": {"type": "dict"},
         },

@@ -20,6 +20,7 @@ options:
   ca_warn_days: {description: Warn of a CA with fewer days left., type: int, default: 0}
   warn_days: {description: Warn of a certificate with fewer days left., type: int, required: true}
   network: {description: How the pod network did. An empty one asks for RV(probe) in place of the table., type: dict}
+  backups: {description: "For the check C(backup): C(is_strict), C(warn_days) and C(drill_warn_days).", type: dict}
   fail_days: {description: Fail on a certificate with fewer days left., type: int, required: true}
 attributes:
   check_mode: {description: Runs as usual and writes the report., support: full}

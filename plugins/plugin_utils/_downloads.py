@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import hashlib
 import http.client
 import os
 import re
@@ -12,6 +11,7 @@ from urllib.parse import urlsplit
 
 from ansible.module_utils.urls import ConnectionError as UrlError
 from ansible.module_utils.urls import open_url
+from ansible_collections.sprayguard.core.plugins.module_utils._host.files import sha256
 
 ARCHITECTURES = {"x86_64": "amd64", "aarch64": "arm64", "armv7l": "armv7"}
 
@@ -46,11 +46,6 @@ def digest(checksum: str, variable: str) -> str:
     if not re.fullmatch(r"[0-9a-f]{64}", digits):
         raise DownloadError(f"{variable} must be sha256: and 64 hexadecimal digits")
     return digits
-
-
-def sha256(path: Path) -> str:
-    with path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()
 
 
 def public(source: str) -> str:

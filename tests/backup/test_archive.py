@@ -8,8 +8,9 @@ import tracemalloc
 
 import pyrage
 import pytest
-from ansible_collections.sprayguard.core.plugins.module_utils._backup import host_files, spool
-from ansible_collections.sprayguard.core.plugins.plugin_utils._backup import age, archive, retention, tar_stream
+from ansible_collections.sprayguard.core.plugins.module_utils._backup import host_files, labels, spool
+from ansible_collections.sprayguard.core.plugins.plugin_utils._backup import age, archive, tar_stream
+from ansible_collections.sprayguard.core.plugins.plugin_utils._backup.folder import damaged_labels, expired
 from ansible_collections.sprayguard.core.plugins.plugin_utils._verdict import RefusalError
 
 KEY, SECRET = pyrage.x25519.Identity.generate(), os.urandom(16).hex()
@@ -20,6 +21,10 @@ SNAPSHOT = "etcd/snapshot.db"
 def snapshot(size=200_000):
     data = os.urandom(size)
     return data + hashlib.sha256(data).digest()
+
+
+def stamp(second):
+    return f"20260101T0000{second:02}Z"
 
 
 def tar_of(members):
@@ -149,13 +154,13 @@ def test_retention_keeps_the_last_good_backup_and_all_that_is_not_its_own(tmp_pa
     rng, made = random.Random(seed), {}
     keep = rng.randint(1, 3)
     for number in range(25):
-        label = {"id": f"{number:03}", "reason": rng.choice(["backup", "rotation"]), "cluster_name": "c"}
+        label = {"id": stamp(number), "reason": rng.choice(["backup", "rotation"]), "cluster_name": "c"}
         label |= {"identity": {"ca": rng.choice("ab")}, "kube_versions": [], "problems": ["x"] * rng.randint(0, 1)}
         path = tmp_path / f"{number:03}.tar.age"
-        gone = retention.expired(tmp_path, label, keep)
-        assert retention.expired(tmp_path, label, 0) == []
+        gone = expired(tmp_path, label, keep)
+        assert expired(tmp_path, label, 0) == []
         path.write_text(str(number))
-        retention.write_label(path, label)
+        labels.write(str(path), label)
         series = made.setdefault((label["reason"], label["identity"]["ca"]), [])
         series.append((path, label["problems"]))
         assert set(gone) <= {path for path, _ in series}
@@ -169,9 +174,9 @@ def test_a_damaged_backup_neither_counts_nor_goes(tmp_path):
     label = {"reason": "backup", "cluster_name": "c", "identity": {}, "kube_versions": [], "problems": []}
     for name in "123":
         (tmp_path / f"{name}.tar.age").write_text(name)
-        retention.write_label(tmp_path / f"{name}.tar.age", {**label, "id": name})
+        labels.write(f"{tmp_path}/{name}.tar.age", {**label, "id": stamp(int(name))})
     (tmp_path / "3.tar.age").write_text("")
-    assert retention.expired(tmp_path, {**label, "id": "4"}, 2) == [tmp_path / "1.tar.age"]
+    assert expired(tmp_path, {**label, "id": stamp(4)}, 2) == [tmp_path / "1.tar.age"]
 
 
 def header(name, size, kind=tarfile.REGTYPE):
@@ -216,11 +221,18 @@ def test_too_many_entries_are_refused(backup, monkeypatch):
 
 
 def test_a_damaged_label_is_named_and_its_backup_stays(tmp_path):
-    label = {"id": "1", "reason": "backup", "cluster_name": "c", "identity": {}, "kube_versions": [], "problems": []}
+    label = {
+        "id": stamp(1),
+        "reason": "backup",
+        "cluster_name": "c",
+        "identity": {},
+        "kube_versions": [],
+        "problems": [],
+    }
     path = tmp_path / "1.tar.age"
     path.write_text("1")
-    retention.write_label(path, label)
-    assert list(retention.damaged_labels(tmp_path)) == []
-    os.truncate(retention.label_of(path), 8 << 30)
-    assert ["1.json is damaged (it is over the limit" in text for text in retention.damaged_labels(tmp_path)] == [True]
-    assert retention.expired(tmp_path, {**label, "id": "2"}, 1) == []
+    labels.write(str(path), label)
+    assert list(damaged_labels(tmp_path)) == []
+    os.truncate(labels.beside(str(path)), 8 << 30)
+    assert ["1.json is damaged (it is over the limit" in text for text in damaged_labels(tmp_path)] == [True]
+    assert expired(tmp_path, {**label, "id": stamp(2)}, 1) == []

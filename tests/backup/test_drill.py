@@ -16,9 +16,9 @@ from pathlib import Path
 import pyrage
 import pytest
 import yaml
+from ansible_collections.sprayguard.core.plugins.module_utils._host.files import sha256
 from ansible_collections.sprayguard.core.plugins.plugin_utils._backup import archive
 from ansible_collections.sprayguard.core.plugins.plugin_utils._backup.drill import contents, programs, report, sandbox
-from ansible_collections.sprayguard.core.plugins.plugin_utils._downloads import sha256
 from ansible_collections.sprayguard.core.plugins.plugin_utils._verdict import RefusalError
 
 from tests.support import pki

@@ -13,7 +13,9 @@ from tests.support.paths import ROOT
 
 PLAYBOOKS = {path.stem: yaml.safe_load(path.read_text()) for path in sorted(ROOT.glob("playbooks/*.yml"))}
 IMPORT = "ansible.builtin.import_playbook"
-ONLY_LOOKING = {f"plays/{name}.yml" for name in ("inventory", "profile", "audit", "compliance", "verify", "drill")}
+ONLY_LOOKING = {
+    f"plays/{name}.yml" for name in ("inventory", "profile", "audit", "compliance", "verify", "drill", "backup_list")
+}
 WRAPPERS = ("cluster", "scale", "upgrade_cluster", "remove_node", "reset", "recover_control_plane")
 
 

@@ -23,14 +23,14 @@ class DayTwo:
         self.cluster, self.folder, self.stored, self.checkout = cluster, folder, {}, ROOT
         self.identity = pyrage.x25519.Identity.generate()
         (folder / "key.txt").write_text(f"{self.identity}\n")
-        settings = {
-            "backup_recipients": [str(self.identity.to_public())],
-            "backup_dir": str(folder / "backups"),
-            "restore_identity": str(folder / "key.txt"),
-        }
-        # Where operators put them, and where neither a bastion nor a separate etcd member sees them
-        (folder / "backup.yml").write_text(json.dumps({"k8s_cluster": {"vars": settings}}))
+        self.variables = {"backup_dir": str(folder / "backups"), "restore_identity": str(folder / "key.txt")}
+        self.configure(backup_recipients=[str(self.identity.to_public())])
         self.settings = ("-i", str(cluster.folder), "-i", str(folder / "backup.yml"))
+
+    def configure(self, **variables):
+        """Where operators put them, and where neither a bastion nor a separate etcd member sees them."""
+        self.variables |= variables
+        (self.folder / "backup.yml").write_text(json.dumps({"k8s_cluster": {"vars": self.variables}}))
 
     def from_checkout(self, folder):
         other = copy.copy(self)

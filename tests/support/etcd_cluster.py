@@ -9,8 +9,8 @@ from tests.support.paths import TOOLS
 
 
 class EtcdCluster:
-    def __init__(self, folder, hosts):
-        self.folder = folder
+    def __init__(self, folder, hosts, quota=2**21, data=None):
+        self.folder, self.quota, self.data = folder, quota, data or folder
         self.urls = {host: f"https://127.0.0.1:{free_port()}" for host in hosts}
         self.peers = {host: f"http://127.0.0.1:{free_port()}" for host in hosts}
         self.processes = {}
@@ -27,7 +27,7 @@ class EtcdCluster:
         return {flag: str(self.folder / name) for flag, name in names.items()}
 
     def variables(self, host):
-        return {"etcd_cert_dir": str(self.folder), "etcd_data_dir": str(self.folder / host), "url": self.urls[host]}
+        return {"etcd_cert_dir": str(self.folder), "etcd_data_dir": str(self.data / host), "url": self.urls[host]}
 
     def etcdctl(self, host, *args, stdin=None):
         tls = [f"--{flag}={path}" for flag, path in self.tls(host).items()]
@@ -44,7 +44,7 @@ class EtcdCluster:
             tls = self.tls(host)
             flags = {
                 "name": host,
-                "data-dir": self.folder / host,
+                "data-dir": self.data / host,
                 "listen-client-urls": url,
                 "advertise-client-urls": url,
                 "listen-peer-urls": self.peers[host],
@@ -54,7 +54,7 @@ class EtcdCluster:
                 "cert-file": tls["cert"],
                 "key-file": tls["key"],
                 "client-cert-auth": "true",
-                "quota-backend-bytes": 2**21,
+                "quota-backend-bytes": self.quota,
             }
             command = [TOOLS / "etcd", *(f"--{name}={value}" for name, value in flags.items())]
             with (self.folder / f"{host}.log").open("w") as log:

@@ -21,7 +21,7 @@ from ansible_collections.sprayguard.core.plugins.module_utils._kube.kubectl impo
 from ansible_collections.sprayguard.core.plugins.module_utils._layout import NodeLayout
 
 SPARE = 256 << 20  # for etcd, which may share the disk
-_KEY_FLAG = "encryption-provider-config"
+KEY_FLAG = "encryption-provider-config"
 
 
 def pack_snapshot(member: EtcdMember, spool: Spool, look_only: bool) -> dict[str, Any]:
@@ -40,13 +40,16 @@ def pack_snapshot(member: EtcdMember, spool: Spool, look_only: bool) -> dict[str
 def pack_files(
     layout: NodeLayout, roots: Sequence[str], skipped: Sequence[str], spool: Spool, look_only: bool
 ) -> dict[str, Any]:
-    manifest = read(layout.manifest()) or ""
-    roots = list(
-        dict.fromkeys(os.path.normpath(root) for root in [*roots, manifests.flag(manifest, _KEY_FLAG)] if root)
-    )
+    entry = describe_files(layout, roots, skipped)
     if not look_only:
         with spool.writing() as tar:
-            host_files.pack(tar, layout.host, roots, skipped)
+            host_files.pack(tar, layout.host, entry["roots"], skipped)
+    return entry
+
+
+def describe_files(layout: NodeLayout, roots: Sequence[str], skipped: Sequence[str]) -> dict[str, Any]:
+    manifest = read(layout.manifest()) or ""
+    roots = list(dict.fromkeys(os.path.normpath(root) for root in [*roots, manifests.flag(manifest, KEY_FLAG)] if root))
     both = kinds.member(layout), kinds.member(layout, EVENTS)
     main, events = (member.peer(read(member.settings_file) or "") for member in both)
     return {
@@ -62,7 +65,7 @@ def pack_files(
 
 def _key_fault(layout: NodeLayout, manifest: str) -> str:
     """Why the encryption configuration on disk may not read the snapshot."""
-    path = manifests.flag(manifest, _KEY_FLAG)
+    path = manifests.flag(manifest, KEY_FLAG)
     if not path:
         return ""
     on_disk = encryption_config(path).get("exact")

@@ -6,10 +6,10 @@ import base64
 import json
 import os
 import re
-from typing import Any, Iterator, Mapping, Sequence
+from typing import Any, ContextManager, Iterator, Mapping, Sequence
 
 from ansible_collections.sprayguard.core.plugins.module_utils._host.errors import NodeError
-from ansible_collections.sprayguard.core.plugins.module_utils._host.programs import DIRECT, call
+from ansible_collections.sprayguard.core.plugins.module_utils._host.programs import DIRECT, call, started
 
 PAGE = 200
 ENVELOPE = re.compile(rb"k8s:enc:(\w+):v\d:([^:]*):")  # how a stored value names its provider and its key
@@ -19,11 +19,14 @@ class EtcdError(NodeError):
     pass
 
 
-def run(command: Sequence[str], timeout: int) -> str:
-    # etcdctl refuses a flag that its environment sets too.
-    environment = {name: value for name, value in os.environ.items() if not name.startswith("ETCDCTL_")}
+def _environment() -> dict[str, str]:
+    """etcdctl refuses a flag that its environment sets too."""
+    return {**{name: value for name, value in os.environ.items() if not name.startswith("ETCDCTL_")}, **DIRECT}
+
+
+def run(command: Sequence[str], timeout: int, stdin: str = "") -> str:
     try:
-        ended = call(command, timeout, env={**environment, **DIRECT})
+        ended = call(command, timeout, stdin, env=_environment())
     except NodeError as error:
         raise EtcdError(str(error)) from None
     if ended.status:
@@ -38,14 +41,18 @@ class Etcdctl:
     """`tls` has the paths for --cacert, --cert and --key. Each call may take `timeout` seconds."""
 
     def __init__(self, bin_dir: str, endpoint: str, tls: Mapping[str, str], timeout: int = 20) -> None:
-        self.bin_dir, self.timeout = bin_dir, timeout
+        self.bin_dir, self.endpoint, self.tls, self.timeout = bin_dir, endpoint, tls, timeout
         self.command = [os.path.join(bin_dir, "etcdctl"), f"--endpoints={endpoint}"]
         self.command += [f"--{name}={path}" for name, path in tls.items()]
 
-    def run(self, *args: str, timeout: int = 0) -> str:
+    def run(self, *args: str, timeout: int = 0, stdin: str = "") -> str:
         timeout = timeout or self.timeout
         limits = [f"--dial-timeout={min(timeout, 5)}s", f"--command-timeout={timeout}s"]
-        return run([*self.command, *limits, *args], timeout + 2)
+        return run([*self.command, *limits, *args], timeout + 2, stdin)
+
+    def started(self, *args: str, **streams: Any) -> ContextManager[Any]:
+        """For a command that goes on until the block ends."""
+        return started([*self.command, *args], env=_environment(), **streams)
 
     def require_quorum(self) -> None:
         """Unlike `endpoint health`, a read succeeds under an alarm."""

@@ -136,6 +136,14 @@ def member(layout: NodeLayout, cluster: str = MAIN) -> EtcdMember:
     return KINDS[layout.etcd_kind](layout, cluster)
 
 
+def certificate_files(layout: NodeLayout) -> list[str]:
+    """Patterns of all that this host may have, of Kubernetes and of etcd."""
+    own = member(layout).certificates
+    kubeconfigs = map(layout.kubeconfig, ("admin", "super-admin", "controller-manager", "scheduler", "kubelet"))
+    kubelets = (f"{layout.kubelet_dir}/pki/kubelet-{use}-current.pem" for use in ("client", "server"))
+    return [f"{layout.cert_dir}/*.crt", *kubeconfigs, own.ca, *own.own, *kubelets]
+
+
 def members(layout: NodeLayout) -> list[EtcdMember]:
     """Those that run on this host."""
     clusters = [MAIN, EVENTS] if layout.etcd_events_dir else [MAIN]

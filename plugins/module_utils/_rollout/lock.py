@@ -4,10 +4,23 @@ from __future__ import annotations
 
 import contextlib
 import fcntl
+import glob
 import os
+import time
 from typing import Iterator
 
 from ansible_collections.sprayguard.core.plugins.module_utils._host.errors import NodeError
+
+LEASE_SECONDS = 60  # a run that has not touched its file for so long is dead
+
+
+def is_held(folder: str) -> bool:
+    """By any run that lives."""
+    for path in glob.glob(f"{glob.escape(folder)}/run-*"):
+        with contextlib.suppress(FileNotFoundError):
+            if time.time() - os.stat(path).st_mtime <= LEASE_SECONDS:
+                return True
+    return False
 
 
 @contextlib.contextmanager

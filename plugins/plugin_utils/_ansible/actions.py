@@ -56,6 +56,11 @@ class Action(ActionBase):
     def cluster(self) -> Cluster:
         return Cluster.read(Scope(self._loader, self.variables), self.variables["groups"])
 
+    @cached_property
+    def settings(self) -> HostView:
+        """The first control plane's variables, which hold for the cluster. Other hosts may lack its group_vars."""
+        return HostView(self._task, self.cluster.control_planes[0])
+
     def tell(self, *lines: str) -> None:
         Display().display("\n".join(map(printable, lines)))
 

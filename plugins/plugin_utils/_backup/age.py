@@ -40,15 +40,19 @@ def _lines(text: str) -> list[str]:
     return [line for line in lines if line and not line.startswith("#")]
 
 
+def public_keys(given: str | Sequence[str]) -> list[str]:
+    return _lines(given if isinstance(given, str) else "\n".join(map(str, given)))
+
+
 def recipients(given: str | Sequence[str]) -> list[Any]:
     """Each entry may be a whole file's text."""
     library, found = _library(), []
-    text = given if isinstance(given, str) else "\n".join(map(str, given))
-    if re.search("AGE-SECRET-KEY-|PRIVATE KEY", text, re.IGNORECASE):
+    lines = public_keys(given)
+    if re.search("AGE-SECRET-KEY-|PRIVATE KEY", str(given), re.IGNORECASE):
         raise RefusalError(
             "backup_recipients holds a private key. Give it the public one, and keep the private one safe."
         )
-    for number, line in enumerate(_lines(text), 1):
+    for number, line in enumerate(lines, 1):
         try:
             found.append((library.ssh if line.startswith("ssh-") else library.x25519).Recipient.from_str(line))
         except library.RecipientError:

@@ -2,27 +2,22 @@
 
 from __future__ import annotations
 
-import io
-import json
 import os
 import posixpath
 import tarfile
-import time
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from itertools import accumulate
 from pathlib import Path
 from typing import IO, Any
 
 from ansible_collections.sprayguard.core.plugins.module_utils._backup import host_files, spool
+from ansible_collections.sprayguard.core.plugins.module_utils._backup.manifest import NAME, VERSION, add_manifest
 from ansible_collections.sprayguard.core.plugins.module_utils._etcd import snapshots
 from ansible_collections.sprayguard.core.plugins.module_utils._etcd.member import EVENTS, MAIN
 from ansible_collections.sprayguard.core.plugins.module_utils._host import records
 from ansible_collections.sprayguard.core.plugins.plugin_utils._backup import age, tar_stream
 from ansible_collections.sprayguard.core.plugins.plugin_utils._verdict import RefusalError
 
-VERSION = 2  # has the events' snapshot. A backup without one is written as 1, which earlier releases read too.
-MANIFEST = "manifest.json"
-SUFFIX = ".tar.age"
 LONGEST_NAME = 4096
 
 
@@ -43,10 +38,7 @@ def write(path: Path, manifest: Mapping[str, Any], spools: Iterable[Path], secre
 
 def _pack(plain: Any, manifest: Mapping[str, Any], spools: Iterable[Path], secret: str) -> None:
     with tarfile.open(fileobj=plain, mode="w|", bufsize=spool.BLOCK) as tar:
-        text = json.dumps({"version": VERSION if "events" in manifest else 1, **manifest}, indent=2).encode()
-        member = tarfile.TarInfo(MANIFEST)
-        member.size, member.mode, member.mtime = len(text), 0o600, int(time.time())
-        tar.addfile(member, io.BytesIO(text))
+        add_manifest(tar, manifest)
         for path in spools:
             with spool.Spool(str(path), secret).reading() as part:
                 for member in part:
@@ -67,7 +59,7 @@ def check(path: Path, keys: Sequence[Any]) -> dict[str, Any]:
 
 def _check(path: Path, tar: tarfile.TarFile, members: Iterator[tarfile.TarInfo]) -> dict[str, Any]:
     first = next(members, None)
-    if not first or first.name != MANIFEST:
+    if not first or first.name != NAME:
         raise ValueError
     if first.size > records.LARGEST:
         raise tar_stream.OversizedError(f"its manifest is over the limit of {records.LARGEST >> 20} MB")

@@ -13,8 +13,8 @@ def named_files(action: Action) -> tuple[Path, Path]:
     if not action.value("restore_from"):
         raise RefusalError("Name the backup with -e restore_from=FILE. Nothing was changed.")
     found = []
-    for name in ("restore_from", "restore_identity"):
-        text = str(action.value(name))
+    chosen = action.value("_backup_chosen.path | default(restore_from)")
+    for name, text in (("restore_from", str(chosen)), ("restore_identity", str(action.value("restore_identity")))):
         if is_content(text):
             raise RefusalError(f"{name} holds a file's content. Set it to the file's path. Nothing was changed.")
         found.append(Path(text).expanduser().absolute())

@@ -2,15 +2,17 @@
 
 from __future__ import annotations
 
+import contextlib
 from collections.abc import Mapping
 from typing import Any
 
-from ansible_collections.sprayguard.core.plugins.module_utils._backup import restore_record
+from ansible_collections.sprayguard.core.plugins.module_utils._backup import manifest, restore_record
 from ansible_collections.sprayguard.core.plugins.module_utils._etcd import kinds
 from ansible_collections.sprayguard.core.plugins.module_utils._etcd.member import EVENTS
 from ansible_collections.sprayguard.core.plugins.module_utils._layout import KUBELET, NodeLayout
 from ansible_collections.sprayguard.core.plugins.plugin_utils._cluster.cluster import ETCD_KIND, PATHS, Variables
-from ansible_collections.sprayguard.core.plugins.plugin_utils._cluster.survey import Questions
+from ansible_collections.sprayguard.core.plugins.plugin_utils._cluster.survey import Questions, Survey
+from ansible_collections.sprayguard.core.plugins.plugin_utils._keys.issuing import key_name
 
 HAS_EVENTS = "etcd_events_cluster_enabled"
 
@@ -39,10 +41,16 @@ def layout_of(host: str, entry: Mapping[str, Any]) -> NodeLayout:
 
 
 def questions(layout: NodeLayout, _variables: Variables) -> Questions:
-    etcd_ca = kinds.member(layout).access["tls"]["cacert"]
-    return Questions(
-        settings(layout), {"ca": layout.ca, "service_accounts": f"{layout.cert_dir}/sa.pub", "etcd_ca": etcd_ca}
-    )
+    return Questions(settings(layout), manifest.identity_files(layout))
+
+
+def identity(host: Survey) -> dict[str, str]:
+    """A file that is too damaged to hold a key belongs to no cluster."""
+    found = {}
+    for name in manifest.IDENTITY:
+        with contextlib.suppress(ValueError):
+            found[name] = key_name(host.files.get(name, ""))
+    return found
 
 
 def roots(layout: NodeLayout) -> list[str]:

@@ -10,13 +10,14 @@ from contextlib import suppress
 from shlex import quote
 from typing import Any
 
+from ansible_collections.sprayguard.core.plugins.module_utils._backup.manifest import IDENTITY, PARTS
 from ansible_collections.sprayguard.core.plugins.module_utils._backup.restore_record import NAME, STARTED, VERSION
 from ansible_collections.sprayguard.core.plugins.module_utils._etcd import kinds
 from ansible_collections.sprayguard.core.plugins.module_utils._etcd.member import EVENTS, MAIN
 from ansible_collections.sprayguard.core.plugins.module_utils._layout import NodeLayout
 from ansible_collections.sprayguard.core.plugins.module_utils._pki import lineage
 from ansible_collections.sprayguard.core.plugins.plugin_utils._backup import parts
-from ansible_collections.sprayguard.core.plugins.plugin_utils._backup.manifest import IDENTITY, PARTS, identity
+from ansible_collections.sprayguard.core.plugins.plugin_utils._backup.parts import identity
 from ansible_collections.sprayguard.core.plugins.plugin_utils._cluster.cluster import Cluster, Variables
 from ansible_collections.sprayguard.core.plugins.plugin_utils._cluster.survey import Questions, Survey
 from ansible_collections.sprayguard.core.plugins.plugin_utils._jobs.plan import Plan, Stage

@@ -28,6 +28,7 @@ PATHS = {
     "cert_dir": "kube_cert_dir",
     "manifest_dir": "kube_manifest_dir",
     "spool_dir": "backup_spool_dir",
+    "backup_node_dir": "backup_node_dir",
     "lock_dir": "operator_lock_dir",
     "etcd_cert_dir": "etcd_cert_dir",
     "etcd_data_dir": "etcd_data_dir",

@@ -19,6 +19,7 @@ CLUSTER_WIDE = (
     *("access_users", "access_lifetime", "access_reissue", "access_server", "access_timeout"),
     *("verify_wait", "verify_skip", "verify_network_timeout"),
     *("verify_certificate_warn_days", "verify_certificate_fail_days", "verify_ca_warn_days"),
+    *("verify_backup_warn_days", "verify_drill_warn_days"),
     *(f"rotate_ca_{name}" for name in ("only", *_ROTATION)),
     *(f"rotate_service_account_key_{name}" for name in ("restart_pods", *_ROTATION)),
     *("tmp_audit_delegates", "tmp_audit_kubespray_delegates", "tmp_audit_fail_on"),
@@ -30,7 +31,8 @@ CLUSTER_WIDE = (
 INHERITED = (
     *("compliance_kube_bench_url", "compliance_kube_bench_checksum", "compliance_kube_bench_binary"),
     *("compliance_timeout", "restore_timeout", "renew_certificates_timeout", "verify_timeout"),
-    *("hardening_nodes_etcd_timeout", "backup_spool_dir"),
+    *("hardening_nodes_etcd_timeout", "backup_spool_dir", "backup_node_dir", "backup_metrics_dir"),
+    *("backup_age_url", "backup_age_checksum"),
 )
 
 

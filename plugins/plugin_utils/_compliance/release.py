@@ -11,6 +11,7 @@ from pathlib import Path
 
 from ansible_collections.sprayguard.core.plugins.module_utils._bench.config import BENCHMARK
 from ansible_collections.sprayguard.core.plugins.module_utils._bench.runner import MEMBERS
+from ansible_collections.sprayguard.core.plugins.module_utils._host.files import sha256
 from ansible_collections.sprayguard.core.plugins.plugin_utils._downloads import (
     ARCHITECTURES,
     DownloadError,
@@ -18,7 +19,6 @@ from ansible_collections.sprayguard.core.plugins.plugin_utils._downloads import 
     download,
     public,
     require_digest,
-    sha256,
 )
 
 VERSION = "0.15.6"

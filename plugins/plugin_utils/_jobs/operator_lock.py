@@ -12,11 +12,12 @@ import time
 from collections.abc import Callable
 from dataclasses import dataclass
 
+from ansible_collections.sprayguard.core.plugins.module_utils._rollout.lock import LEASE_SECONDS
 from ansible_collections.sprayguard.core.plugins.plugin_utils._jobs.registry import RECORDS, Job
 from ansible_collections.sprayguard.core.plugins.plugin_utils._verdict import RefusalError
 
 VERSION = 1
-BEAT_SECONDS, LEASE_SECONDS = 15, 60
+BEAT_SECONDS = 15
 
 
 class BusyError(RefusalError):

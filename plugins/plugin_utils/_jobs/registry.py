@@ -107,6 +107,7 @@ JOBS = {
     for job in (
         Job("audit", Lock.NONE),
         Job("compliance", Lock.NONE),
+        Job("list_backups", Lock.NONE),
         Job("restore_drill", Lock.NONE),
         Job("verify", Lock.NONE, profile=Profile.READ),
         Job("preflight", Lock.LOOK, profile=Profile.DEPLOY, pins_keys=True),

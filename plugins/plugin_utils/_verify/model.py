@@ -46,6 +46,19 @@ class ObservedHost:
 
 
 @dataclass(frozen=True)
+class Backups:
+    """What the controller knows of them. The times are 0 for never."""
+
+    is_scheduled: bool = False
+    is_strict: bool = False  # a late one fails the run
+    warn_days: int = 7
+    drill_warn_days: int = 35
+    newest: float = 0
+    drill: float = 0
+    drill_failed: bool = False
+
+
+@dataclass(frozen=True)
 class Observed:
     hosts: Sequence[ObservedHost]
     now: float
@@ -57,6 +70,7 @@ class Observed:
     skip: Sequence[str] = ()  # names of checks
     network: Mapping[str, Any] = field(default_factory=dict)  # how the pod network did, once it has been tried
     ca_warn_days: int = 0
+    backups: Backups = field(default_factory=Backups)
 
     @cached_property
     def control_planes(self) -> list[ObservedHost]:

@@ -19,7 +19,6 @@ POLICIES_OFF = {
     "kube-ovn": ("kube_ovn_enable_np", False),
     "cilium": ("cilium_policy_audit_mode", True),
 }
-_KUBECONFIGS = ("admin", "super-admin", "controller-manager", "scheduler", "kubelet")
 
 
 @dataclass
@@ -61,16 +60,14 @@ class Questions:
 
     def observe_options(self) -> dict[str, Any]:
         layout, etcd = self.layout, kinds.member(self.layout)
-        certificates = [f"{layout.cert_dir}/*.crt", *map(layout.kubeconfig, _KUBECONFIGS)]
-        certificates += [etcd.certificates.ca, *etcd.certificates.own]
-        certificates += [f"{layout.kubelet_dir}/pki/kubelet-{use}-current.pem" for use in ("client", "server")]
         options = {
             "config_dir": layout.config_dir,
             "cert_dir": layout.cert_dir,
             "bin_dir": layout.bin_dir,
-            "certificates": certificates,
+            "certificates": kinds.certificate_files(layout),
             "timeout": max(int(self.variables["verify_timeout"]), 2),
             **({"api_port": self.variables["kube_apiserver_port"]} if layout.is_control_plane else {}),
+            **({"backup_status": layout.backup_status} if layout.is_control_plane else {}),
             **({"dns": self.dns} if self.dns else {}),
         }
         if layout.is_etcd:

@@ -8,6 +8,7 @@ from datetime import UTC, datetime
 from typing import Any
 
 from ansible_collections.sprayguard.core.plugins.plugin_utils._verify import (
+    backups,
     certificates,
     encryption,
     etcd,
@@ -31,6 +32,7 @@ CHECKS: dict[str, Callable[[Observed], Iterable[Row]]] = {
     "secrets": encryption.secrets,
     "certificates": certificates.certificates,
     "flags": flags.flags,
+    "backup": backups.backup,
 }
 
 

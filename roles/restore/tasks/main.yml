@@ -1,4 +1,9 @@
 ---
+- name: Find the backup
+  ansible.builtin.include_role:
+    name: sprayguard.core.backup
+    tasks_from: choose
+
 - name: Read the hosts  # noqa: run-once[task]
   vars:
     ansible_ssh_timeout: "{{ restore_connect_timeout }}"

@@ -8,3 +8,5 @@ verify_skip: []
 verify_ca_warn_days: 180
 verify_certificate_warn_days: 30
 verify_certificate_fail_days: 7
+verify_backup_warn_days: 7
+verify_drill_warn_days: 35

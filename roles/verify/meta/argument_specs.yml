@@ -21,7 +21,7 @@ argument_specs:
         description: Checks to leave out. The report lists them as skipped.
         type: list
         elements: str
-        choices: [nodes, etcd, pods, dns, network, encryption, secrets, certificates, flags]
+        choices: [nodes, etcd, pods, dns, network, encryption, secrets, certificates, flags, backup]
         default: []
       verify_ca_warn_days:
         description: Warn of a CA with fewer days left.
@@ -35,3 +35,11 @@ argument_specs:
         description: Fail on a certificate with fewer days left.
         type: int
         default: 7
+      verify_backup_warn_days:
+        description: With no C(backup_schedule), warn when the newest backup is older.
+        type: int
+        default: 7
+      verify_drill_warn_days:
+        description: Warn when the last drill is older.
+        type: int
+        default: 35

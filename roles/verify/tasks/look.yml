@@ -18,6 +18,7 @@
     ca_warn_days: "{{ verify_ca_warn_days }}"
     warn_days: "{{ verify_certificate_warn_days }}"
     fail_days: "{{ verify_certificate_fail_days }}"
+    backups: "{{ _verify_backups }}"
     network: {}
   register: _verify_report
   run_once: true  # noqa run-once[task]

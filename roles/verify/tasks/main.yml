@@ -38,4 +38,5 @@
         ca_warn_days: "{{ verify_ca_warn_days }}"
         warn_days: "{{ verify_certificate_warn_days }}"
         fail_days: "{{ verify_certificate_fail_days }}"
+        backups: "{{ _verify_backups }}"
         network: "{{ _verify_network.seen }}"

@@ -5,12 +5,11 @@ from __future__ import annotations
 import os
 import re
 import shutil
-import tarfile
 from collections.abc import Callable
 from pathlib import Path
 
+from ansible_collections.sprayguard.core.plugins.module_utils._backup import releases
 from ansible_collections.sprayguard.core.plugins.module_utils._host.errors import NodeError
-from ansible_collections.sprayguard.core.plugins.module_utils._host.files import write_file
 from ansible_collections.sprayguard.core.plugins.module_utils._host.programs import run
 from ansible_collections.sprayguard.core.plugins.module_utils._layout import API_SERVER
 from ansible_collections.sprayguard.core.plugins.plugin_utils import _downloads
@@ -51,7 +50,7 @@ def obtain(name: str, version: str, folder: Path, setting: Setting) -> Path:
     try:
         folder.mkdir(exist_ok=True)
         (_api_server if name == API_SERVER else _etcd)(folder, setting)
-    except _downloads.DownloadError as error:
+    except (_downloads.DownloadError, NodeError) as error:
         raise RefusalError(f"No {name} {version} is at hand, and {error}.") from None
     return folder / name
 
@@ -66,10 +65,7 @@ def _etcd(folder: Path, setting: Setting) -> None:
     """Kubespray's own download."""
     packed, variable = folder / "etcd.tar.gz", "etcd_binary_checksum"
     _fetch(setting, "etcd_download_url", setting(variable), variable, packed)
-    with tarfile.open(packed) as tar:
-        for member in tar:
-            if (name := os.path.basename(member.name)) in ETCD and (content := tar.extractfile(member)):
-                write_file(folder / name, content, 0o700)
+    releases.unpack(str(packed), ETCD, str(folder))
 
 
 def _api_server(folder: Path, setting: Setting) -> None:

@@ -7,8 +7,8 @@ from dataclasses import asdict, dataclass, field
 from datetime import UTC, datetime
 from typing import Any
 
+from ansible_collections.sprayguard.core.plugins.module_utils._backup.manifest import age, made_at
 from ansible_collections.sprayguard.core.plugins.plugin_utils._backup.drill.contents import Certificates
-from ansible_collections.sprayguard.core.plugins.plugin_utils._backup.manifest import STAMP
 
 VERSION, NAME = 1, "drill.json"
 
@@ -27,9 +27,8 @@ class Report:
     warnings: list[str] = field(default_factory=list)
 
     def note_backup(self, manifest: Mapping[str, Any], now: float) -> None:
-        made = datetime.strptime(manifest["id"], STAMP).replace(tzinfo=UTC)
         self.backup = {name: manifest[name] for name in ("id", "reason", "cluster_name", "identity")}
-        self.backup["age_seconds"] = int(now - made.timestamp())
+        self.backup["age_seconds"] = int(now - made_at(manifest))
         self.warnings += [f"The backup is incomplete. {problem}" for problem in manifest["problems"]]
 
     def note_certificates(self, found: Certificates) -> None:
@@ -59,9 +58,10 @@ class Report:
     def summary(self, seconds: float) -> Iterator[str]:
         yield f"The drill {'failed' if self.failures else 'passed'} in {seconds:.0f} s: {self.file}"
         if self.backup:
-            hours = self.backup["age_seconds"] / 3600
-            age = f"{hours:.1f} hours" if hours < 48 else f"{hours / 24:.0f} days"
-            yield "  Backup {id} ({reason}) of {cluster_name}, ".format(**self.backup) + f"{age} old"
+            yield (
+                "  Backup {id} ({reason}) of {cluster_name}, ".format(**self.backup)
+                + f"{age(self.backup['age_seconds'])} old"
+            )
         if self.objects is not None:
             total = sum(self.objects.values())
             yield f"  {self.secrets} Secrets opened, among {total} objects of {len(self.objects)} kinds"
