@@ -19,6 +19,7 @@ from tests.support.observations import PLANES, READY, healthy
 
 NO_CNI = {"ready": "False", "message": "container runtime network not ready: NetworkReady=false"}
 GONE = object()
+APART = ["network", "backup"]  # these have tests of their own
 
 
 def judge(changes, **options):
@@ -35,12 +36,12 @@ def judge(changes, **options):
                 del part[last]
             else:
                 part[last] = value
-    return report.judge(Observed([ObservedHost(**host) for host in hosts.values()], now=0, skip=["network"], **options))
+    return report.judge(Observed([ObservedHost(**host) for host in hosts.values()], now=0, skip=APART, **options))
 
 
 def remarks(results):
     return {f"{name} {row.host} {row.status}" for name, row in results if row.status is not Status.OK} - {
-        "network (cluster) skipped"
+        f"{name} (cluster) skipped" for name in APART
     }
 
 
