@@ -11,7 +11,7 @@ ROUNDS ?= 1
 export PATH := $(CURDIR)/.venv/bin:$(PATH)
 export LC_ALL ?= C.UTF-8
 
-.PHONY: setup kubespray deployable lab lab-down test test-matrix lint sanity e2e e2e-deploy e2e-vms e2e-lifecycle e2e-harden e2e-pods e2e-faults e2e-release e2e-trust e2e-backups e2e-install bench
+.PHONY: setup kubespray deployable lab lab-down test test-matrix lint sanity e2e e2e-deploy e2e-vms e2e-lifecycle e2e-harden e2e-pods e2e-faults e2e-release e2e-trust e2e-backups e2e-losses e2e-install bench
 .NOTPARALLEL:
 
 setup: .venv/.installed kubespray
@@ -104,6 +104,10 @@ e2e-trust: deployable lab-down lab
 
 e2e-backups: deployable .tools/.installed lab-down lab
 	lab/run pytest --exitfirst --verbose --durations=0 -rP molecule/shared/backups
+	lab/ctl down
+
+e2e-losses: deployable lab-down lab
+	lab/run pytest --exitfirst --verbose --durations=0 -rP molecule/shared/losses
 	lab/ctl down
 
 e2e-install: deployable lab-down

@@ -13,10 +13,12 @@ Variables = Mapping[str, Mapping[str, object]]  # by group
 
 def groups(shape: Shape, nodes: Sequence[Node]) -> dict[str, list[Node]]:
     """Without empty groups, and with hosts outside the cluster first."""
+    planes = [node for node in nodes if node.name.startswith("cp")]
+    apart = [node for node in nodes if node.name.startswith("etcd")]
     found = {
         "bastion": [node for node in nodes if node.name == "bastion"],
-        "etcd": [node for node in nodes if node.name in shape.etcd],
-        "kube_control_plane": [node for node in nodes if node.name.startswith("cp")],
+        "etcd": apart if shape.is_fenced else planes[: len(shape.etcd)],
+        "kube_control_plane": planes,
         "kube_node": [node for node in nodes if node.name.startswith("w")],
     }
     return {name: members for name, members in found.items() if members}

@@ -36,13 +36,15 @@ class ActionModule(Action):
         profile = Profile.parse(Path(self.args["controls"]).read_text(encoding="utf-8"))
         refusals = decision.decide(profile, hosts)
         planes = [host for host in hosts if host.is_in("control_plane")]
+        job = registry.job_named(self.args["job"])
         if is_second_pass:
             live = {host.name: parse_flags(host.files["flags"]) for host in surveys(self.args["answers"]) if host.files}
             refusals += live_refusals(profile, planes, live)
+            if job.reorders:
+                planes.sort(key=lambda host: not live.get(host.name))
             refusals += join_refusals([host for host in planes if host.name in in_run], live)
         else:
             self._report(profile, hosts)
-        job = registry.job_named(self.args["job"])
         if refusals and job.applies_settings:
             raise RefusalError(" ".join(refusals))
         if job.applies_settings and not is_second_pass:

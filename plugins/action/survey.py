@@ -11,7 +11,6 @@ from ansible_collections.sprayguard.core.plugins.module_utils._layout import Nod
 from ansible_collections.sprayguard.core.plugins.plugin_utils._ansible.actions import HostAction, last_line
 from ansible_collections.sprayguard.core.plugins.plugin_utils._backup import parts, restore_rules
 from ansible_collections.sprayguard.core.plugins.plugin_utils._cluster.cluster import Variables
-from ansible_collections.sprayguard.core.plugins.plugin_utils._cluster.node_files import probe_script, read_answer
 from ansible_collections.sprayguard.core.plugins.plugin_utils._cluster.survey import Questions, Survey
 from ansible_collections.sprayguard.core.plugins.plugin_utils._rotation import plan as rotation_plan
 from ansible_collections.sprayguard.core.plugins.plugin_utils._verdict import RefusalError
@@ -32,9 +31,7 @@ class ActionModule(HostAction):
         try:
             asked = self._questions()
             survey.settings, survey.paths = asked.settings, {**asked.files, **asked.folders}
-            output = self.shell(probe_script(survey.paths, asked.commands))
-            files, survey.folders = read_answer({**survey.paths, **asked.commands}, output, asked.folders)
-            survey.files = {key: content.decode("utf-8-sig", "replace") for key, content in files.items()}
+            survey = Survey.taken(self.name, asked, self.shell)
         except (RefusalError, AnsibleError, ValueError) as error:
             survey.fault = last_line(str(error))
         return {"survey": asdict(survey), "_ansible_no_log": True}

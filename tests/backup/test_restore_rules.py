@@ -2,6 +2,7 @@ import json
 import random
 
 import pytest
+from ansible_collections.sprayguard.core.plugins.module_utils._etcd import snapshots
 from ansible_collections.sprayguard.core.plugins.module_utils._pki import lineage
 from ansible_collections.sprayguard.core.plugins.plugin_utils._backup import restore_rules
 from ansible_collections.sprayguard.core.plugins.plugin_utils._cluster.cluster import Cluster
@@ -70,7 +71,7 @@ def test_a_worker_tells_which_cluster_wiped_control_planes_belong_to():
 def test_each_restore_of_one_backup_starts_above_all_that_clients_have_seen():
     rng, now, seen = random.Random(1), 1.8e9, 10**6
     for _ in range(100):
-        revision = 5 + restore_rules.bump(5, now)
+        revision = 5 + snapshots.bump(5, now)
         assert seen + 10**4 < revision < 2**53
         seconds = rng.randint(60, 10**7)
         now, seen = now + seconds, revision + seconds * rng.randint(0, 5000)

@@ -16,7 +16,7 @@ IMPORT = "ansible.builtin.import_playbook"
 ONLY_LOOKING = {
     f"plays/{name}.yml" for name in ("inventory", "profile", "audit", "compliance", "verify", "drill", "backup_list")
 }
-WRAPPERS = ("cluster", "scale", "upgrade_cluster", "remove_node", "reset", "recover_control_plane")
+WRAPPERS = ("cluster", "scale", "upgrade_cluster", "remove_node", "reset")
 
 
 def test_every_playbook_is_registered():
@@ -40,7 +40,8 @@ def test_a_playbook_that_changes_anything_begins_and_ends_as_a_job(name):
 
 def test_the_jobs_with_a_plan_are_those_that_use_the_rollout():
     text = "".join(path.read_text() for path in ROOT.glob("roles/*/tasks/*.yml"))
-    assert set(re.findall(r"_job_rollout_name: (\w+)\n", text)) == {name for name, job in JOBS.items() if job.has_plan}
+    rolling = {*re.findall(r"_job_rollout_name: (\w+)\n", text), "recover_control_plane"}  # with the other's role
+    assert rolling == {name for name, job in JOBS.items() if job.has_plan}
 
 
 @pytest.mark.parametrize(
@@ -57,7 +58,9 @@ def test_a_limit_may_not_leave_out_what_a_job_needs(name, left_out, is_refused):
         assert not is_refused
 
 
-@pytest.mark.parametrize("name", [*WRAPPERS, "preflight", "harden", "one_of_the_operators"])
+@pytest.mark.parametrize(
+    "name", [*WRAPPERS, "recover_control_plane", "replace_control_plane", "preflight", "harden", "one_of_the_operators"]
+)
 @pytest.mark.parametrize(("record", "playbook"), [("rotation", "rotate_encryption_key"), ("restore", "restore")])
 def test_an_unfinished_job_stops_all_but_its_own_playbook_and_the_cleanup(name, record, playbook):
     with pytest.raises(RefusalError, match=f"unfinished on cp2.*Finish it with: run {playbook}"):

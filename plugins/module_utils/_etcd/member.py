@@ -47,6 +47,7 @@ class EtcdMember(abc.ABC):
         self.layout, self.cluster, self.host = layout, cluster, Host(layout)
         self.data_dir = layout.etcd_data_dir if cluster == MAIN else layout.etcd_events_dir
         self.data = f"{self.data_dir}/member"
+        self.database = f"{self.data}/snap/db"
         self._staged = f"{self.data_dir}/sprayguard-restore"
 
     @property

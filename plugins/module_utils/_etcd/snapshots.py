@@ -10,6 +10,7 @@ from typing import IO, Any, Mapping
 from ansible_collections.sprayguard.core.plugins.module_utils._etcd.etcdctl import Etcdctl, EtcdError, run
 
 SECONDS = 3600
+LEAST_BUMP, REVISIONS_A_SECOND = 10**9, 10**4
 
 
 def is_whole(file: IO[bytes], size: int) -> bool:
@@ -41,9 +42,21 @@ def save(etcdctl: Etcdctl, path: str) -> dict[str, Any]:
     with open(path, "rb") as file:
         if not is_whole(file, size):
             raise EtcdError("the snapshot fails its checksum")
-    # This walks every page. In 3.6 and in older tools alike, it leaves the file as it is.
-    found = json.loads(run([offline_tool(etcdctl.bin_dir), "snapshot", "status", path, "--write-out=json"], SECONDS))
-    return {"size": size, "revision": found["revision"], "keys": found["totalKey"]}
+    return {"size": size, **figures(etcdctl.bin_dir, path)}
+
+
+def figures(bin_dir: str, path: str) -> dict[str, int]:
+    """This walks every page. In 3.6 and in older tools alike, it leaves the file as it is."""
+    found = json.loads(run([offline_tool(bin_dir), "snapshot", "status", path, "--write-out=json"], SECONDS))
+    return {"revision": found["revision"], "keys": found["totalKey"]}
+
+
+def bump(revision: int, now: float) -> int:
+    """How far to move etcd's revision on, so that it is above any that a client has seen.
+
+    The billion that etcd suggests falls short when one backup is restored twice, so the revision follows the clock.
+    """
+    return max(int(now) * REVISIONS_A_SECOND - revision, 0) or LEAST_BUMP
 
 
 def restore(bin_dir: str, path: str, data_dir: str, flags: Mapping[str, str], bump: int) -> bool:

@@ -12,7 +12,7 @@ from typing import Any
 
 from ansible_collections.sprayguard.core.plugins.module_utils._backup.manifest import IDENTITY, PARTS
 from ansible_collections.sprayguard.core.plugins.module_utils._backup.restore_record import NAME, STARTED, VERSION
-from ansible_collections.sprayguard.core.plugins.module_utils._etcd import kinds
+from ansible_collections.sprayguard.core.plugins.module_utils._etcd import kinds, snapshots
 from ansible_collections.sprayguard.core.plugins.module_utils._etcd.member import EVENTS, MAIN
 from ansible_collections.sprayguard.core.plugins.module_utils._layout import NodeLayout
 from ansible_collections.sprayguard.core.plugins.module_utils._pki import lineage
@@ -24,7 +24,6 @@ from ansible_collections.sprayguard.core.plugins.plugin_utils._jobs.plan import 
 from ansible_collections.sprayguard.core.plugins.plugin_utils._verdict import RefusalError
 
 SPARE = 256 << 20  # etcd sets aside two log files of 64 MB
-LEAST_BUMP, REVISIONS_A_SECOND = 10**9, 10**4
 _PROGRAMS = """ls; echo "kubelet=$(./kubelet --version | cut -d ' ' -f 2)";
 echo "kubectl=$(./kubectl version --client | sed -n 's/^Client Version: //p')";"""
 ROLES = {"is_control_plane": "kube_control_plane", "is_etcd": "etcd"}
@@ -47,14 +46,6 @@ def questions(layout: NodeLayout, variables: Variables) -> Questions:
         {member.cluster: member.data for member in members},
         commands,
     )
-
-
-def bump(revision: int, now: float) -> int:
-    """How far to move etcd's revision on, so that it is above any that a client has seen.
-
-    The billion that etcd suggests falls short when one backup is restored twice, so the revision follows the clock.
-    """
-    return max(int(now) * REVISIONS_A_SECOND - revision, 0) or LEAST_BUMP
 
 
 def refusals(manifest: Mapping[str, Any], hosts: Sequence[Survey], workers: Sequence[Survey]) -> list[str]:
@@ -175,7 +166,7 @@ def plan(cluster: Cluster, manifest: Mapping[str, Any], hosts: Sequence[Survey],
     def restored(part: str, prefix: str) -> dict[str, Any]:
         peers = [manifest["hosts"][host.name] for host in members]
         seats = ",".join(f"{peer[prefix + '_name']}={peer[prefix + '_peer_url']}" for peer in peers)
-        return {"cluster": seats, "bump": bump(manifest[part]["revision"], now)}
+        return {"cluster": seats, "bump": snapshots.bump(manifest[part]["revision"], now)}
 
     replacing = [
         Stage.together("Install Kubespray's programs", install),

@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
 from ansible_collections.sprayguard.core.plugins.module_utils._host import records
+from ansible_collections.sprayguard.core.plugins.plugin_utils._cluster.node_files import probe_script, read_answer
 from ansible_collections.sprayguard.core.plugins.plugin_utils._verdict import RefusalError
 
 
@@ -28,6 +29,15 @@ class Survey:
     files: dict[str, str] = field(default_factory=dict, repr=False)  # and what commands printed
     folders: list[str] = field(default_factory=list)
     fault: str = ""
+
+    @classmethod
+    def taken(cls, name: str, asked: Questions, shell: Callable[[str], str]) -> Survey:
+        """Raises ValueError if the answer is not whole."""
+        paths = {**asked.files, **asked.folders}
+        output = shell(probe_script(paths, asked.commands))
+        files, folders = read_answer({**paths, **asked.commands}, output, asked.folders)
+        texts = {key: content.decode("utf-8-sig", "replace") for key, content in files.items()}
+        return cls(name, asked.settings, paths, texts, folders)
 
     def record(self, key: str, version: int, **fields: type) -> dict[str, Any]:
         """A job's own JSON file, or {} if there is none."""

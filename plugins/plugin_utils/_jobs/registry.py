@@ -52,6 +52,7 @@ class Job:
     why: str = ""  # it needs them
     snapshot: str = ""  # the label of the backup that is taken before its first change
     has_plan: bool = False  # then the rollout takes that backup, and --check ends with the plan
+    reorders: bool = False  # Kubespray gets the hosts that are in the cluster already first
     record: Record | None = None
     tolerates: tuple[str, ...] = ()  # the unfinished jobs beside which it may run, besides itself
     tolerates_all: bool = False
@@ -76,6 +77,11 @@ class Job:
 
 def _deploy(name: str, lock: Lock = Lock.SHARED, snapshot: str = "") -> Job:
     return Job(name, lock, Proof.DEPLOYED, Profile.DEPLOY, pins_keys=True, snapshot=snapshot)
+
+
+def _replacing(name: str, lock: Lock) -> Job:
+    job = _deploy(name, lock, snapshot="replacement")
+    return replace(job, needs="core", why="needs every control plane and etcd member", has_plan=True, reorders=True)
 
 
 def _on_core(name: str, snapshot: str = "", record: Record | None = None, tolerates: tuple[str, ...] = ()) -> Job:
@@ -113,7 +119,8 @@ JOBS = {
         Job("preflight", Lock.LOOK, profile=Profile.DEPLOY, pins_keys=True),
         _deploy("cluster"),
         _deploy("scale"),
-        _deploy("recover_control_plane"),
+        _replacing("recover_control_plane", Lock.SHARED),
+        _replacing("replace_control_plane", Lock.ALONE),
         _deploy("upgrade_cluster", Lock.ALONE, snapshot="upgrade"),
         # A control plane that is lost for good would otherwise hold those up for ever.
         Job("remove_node", Lock.SHARED, Proof.DEPLOYED, Profile.READ, tolerates=_TRUSTING),

@@ -1,1 +1,1 @@
-"""The guard before Kubespray's recovery of etcd."""
+"""Replacing lost control planes and etcd members, and the guard for Kubespray's own recovery."""

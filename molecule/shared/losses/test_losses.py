@@ -1,0 +1,92 @@
+"""Each way of losing control planes, in order, on a deployed cluster: `make e2e-losses`."""
+
+import json
+
+import pytest
+
+from tests.support.busy_client import BusyClient
+from tests.support.cluster import eventually
+
+
+@pytest.fixture(scope="module", autouse=True)
+def seeded(jobs):
+    jobs.seed(50)
+
+
+def wipe(cluster, *names):
+    for name in dict.fromkeys(names):
+        for action in ("remove", "add"):
+            cluster.machine(action, name)
+
+
+def assert_whole(cluster, jobs):
+    """The playbook's own verify has passed as well."""
+    jobs.assert_all_stored()
+    assert sorted(node["metadata"]["name"] for node in cluster.get("nodes")["items"]) == sorted(cluster.nodes)
+    addresses = {cluster.variables[name]["ip"] for name in cluster.etcd}
+    members = json.loads(cluster.etcdctl("member", "list", "--write-out=json").stdout)["members"]
+    assert {member["peerURLs"][0] for member in members} == {f"https://{address}:2380" for address in addresses}
+    for name in cluster.control_planes:
+        host = cluster.host(name)
+        assert host.check_output("/usr/local/bin/kubectl --kubeconfig=/etc/kubernetes/admin.conf get --raw=/readyz")
+        if not cluster.is_stacked:
+            flag = host.check_output("grep -- --etcd-servers= /etc/kubernetes/manifests/kube-apiserver.yaml")
+            assert set(flag.partition("=")[2].split(",")) == {f"https://{address}:2379" for address in addresses}
+    for name in cluster.hosts:
+        assert cluster.host(name).check_output("find /etc/kubernetes /etc/systemd -name '*joining*' || true") == ""
+    cluster.assert_scrubbed()
+
+
+def test_the_first_is_replaced_under_its_name_after_a_kill(cluster, jobs):
+    lost = list(dict.fromkeys([cluster.control_planes[0], cluster.etcd[0]]))
+    named = "-e", f"node={','.join(lost)}"
+    wipe(cluster, *lost)
+    planned = jobs.succeed("replace_control_plane", *named, "--check").output
+    print(planned[planned.index("cp1 joins with") :].partition("\n\n")[0])
+    with BusyClient(cluster, jobs.stored) as client:
+        with jobs.running("replace_control_plane", *named, until="TASK .*Joining control plane node"):
+            pass
+        jobs.succeed("replace_control_plane", *named)
+    assert client.silent_rounds == 0
+    assert_whole(cluster, jobs)
+
+
+def test_the_one_that_every_kubeconfig_names_is_replaced_under_a_new_name(cluster, jobs):
+    cluster.machine("remove", "cp2")
+    cluster.machine("add", "cp4")
+    mistaken = jobs.run("replace_control_plane", "-e", "node=cp9")
+    assert "The control plane cp2 is not in the inventory" in mistaken.output
+
+    def is_not_ready():
+        assert "NotReady" in cluster.kubectl("get", "node", "cp2")
+
+    eventually(is_not_ready)
+    with BusyClient(cluster, jobs.stored) as client:
+        jobs.succeed("replace_control_plane", "-e", "node=cp2")
+    assert client.silent_rounds == 0
+    assert_whole(cluster, jobs)
+
+
+def test_a_lost_quorum_is_regained_from_a_member_that_has_rebooted(cluster, jobs):
+    """Of the other two, one is a new machine, and one runs on with a damaged database."""
+    wiped, damaged, survivor = cluster.etcd
+    values = cluster.secret_values()
+    wipe(cluster, wiped)
+    cluster.host(damaged).check_output(
+        "sh -c %s", "yes | head -c 99999 >/var/lib/etcd/member/snap/db; pkill -9 -x etcd"
+    )
+    for action in ("stop", "start"):
+        cluster.machine(action, survivor)
+    eventually(lambda: cluster.host(survivor).check_output("true"))
+    refused = jobs.run("replace_control_plane", "-e", f"node={wiped},{damaged}")
+    assert "has no quorum" in refused.output
+    broken = jobs.folder / "broken.ini"
+    planes = "\n".join(name for name in (wiped, damaged) if name in cluster.control_planes and cluster.is_stacked)
+    broken.write_text(f"[broken_etcd]\n{wiped}\n{damaged}\n[broken_kube_control_plane]\n{planes}\n")
+    with jobs.running("recover_control_plane", "-i", str(broken), until="TASK .*Stop what is damaged"):
+        pass
+    jobs.succeed("recover_control_plane", "-i", str(broken))
+    jobs.assert_all_stored(exactly=values)
+    assert_whole(cluster, jobs)
+    assert cluster.host(survivor).check_output("sh -c 'ls /var/lib/etcd/before-recovery-*/snap/db'")
+    assert cluster.host(damaged).check_output("sh -c 'ls /var/lib/etcd-before-recovery-*/member/snap/db'")

@@ -1,0 +1,11 @@
+---
+- name: Prepare for the scrub
+  ansible.builtin.import_playbook: scrub_begin.yml
+
+- name: Spare etcd a needless restart
+  ansible.builtin.import_playbook: steady_etcd.yml
+
+- name: Run Kubespray's cluster.yml
+  ansible.builtin.import_playbook: "{{ 'cluster' | sprayguard.core.kubespray_playbook }}"
+  vars:
+    force_etcd_cert_refresh: true  # a name may have a new address

@@ -1,0 +1,1 @@
+"""Replacing control planes and etcd members that are lost."""
