@@ -92,7 +92,7 @@ def add(member: Node) -> None:
     shape = shapes.current()
     if member in node.existing():
         raise LabError(f"{member.name} is in the lab already. To boot it, run: lab/ctl start {member.name}")
-    if member.name not in shape.nodes and not member.name.startswith(("cp", "w")):
+    if member.name not in shape.nodes and not member.name.startswith(("cp", "w", *["etcd"] * shape.is_fenced)):
         raise LabError(f"the shape {shape.name} has no place for {member.name}. Add one of cp1 to cp5, or w1 to w5.")
     try:
         member.create(root_of(shape, member), controller.public_key())

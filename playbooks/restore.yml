@@ -11,6 +11,11 @@
 - name: Install the programs that a host lacks
   ansible.builtin.import_playbook: plays/restore_install.yml
 
+- name: Build the cluster on new machines
+  ansible.builtin.import_playbook: plays/restore_rebuild.yml
+  vars: *job
+  when: _restore_plan.is_rebuild and not ansible_check_mode
+
 - name: Put the backup in place
   ansible.builtin.import_playbook: plays/restore.yml
 

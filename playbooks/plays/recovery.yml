@@ -17,12 +17,14 @@
         tasks_from: clear
 
 # On a first host that has nothing, Kubespray would make new CAs and a second cluster.
+# With nothing to do, it gets no host at all, since its roles fail under a condition that is false.
 - name: Put the hosts that stay first
   hosts: all
   gather_facts: false
-  strategy: sprayguard.core.reorder
+  strategy: sprayguard.core.regroup
   vars:
-    sprayguard_group_order: "{{ _replace_control_plane_plan.order | default({}) }}"
+    _no_hosts: {k8s_cluster: [], kube_control_plane: [], kube_node: [], calico_rr: [], etcd: []}
+    sprayguard_groups: "{{ _no_hosts if ansible_check_mode else _replace_control_plane_plan.order | default(_no_hosts) }}"
 
 - name: Join the new hosts
   ansible.builtin.import_playbook: recovery_join.yml
@@ -31,9 +33,7 @@
 - name: Go back to the inventory's order
   hosts: all
   gather_facts: false
-  strategy: sprayguard.core.reorder
-  vars:
-    sprayguard_group_order: "{{ _replace_control_plane_plan.usual_order | default({}) }}"
+  strategy: sprayguard.core.regroup
 
 - name: Bring the others in line with the new hosts
   hosts: kube_control_plane:etcd

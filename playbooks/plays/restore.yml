@@ -12,7 +12,7 @@
       ansible.builtin.import_role:
         name: sprayguard.core.restore
         tasks_from: replace
-      when: not ansible_check_mode
+      when: not ansible_check_mode and not _restore_plan.is_rebuild
 
 - name: Bring the workers under the backup's CAs
   hosts: all

@@ -25,6 +25,8 @@ class ActionModule(JobAction):
         return self.announce(made)
 
     def _loss(self) -> plan.Loss:
+        if self.job.name == "restore":
+            return plan.Loss([], [], is_total=True)
         if self.job.name == "recover_control_plane":
             groups = (self.cluster.members(name) for name in ("broken_kube_control_plane", "broken_etcd"))
             return plan.Loss(next(groups), next(groups), True, bool(self.settings.get("etcd_snapshot", "")))

@@ -11,6 +11,7 @@ from ansible_collections.sprayguard.core.plugins.plugin_utils._backup import (
     archive,
     choice,
     migration,
+    rebuild,
     restore_rules,
 )
 from ansible_collections.sprayguard.core.plugins.plugin_utils._cluster.survey import require_answers, surveys
@@ -29,10 +30,15 @@ class ActionModule(JobAction):
         try:
             keys = age.identities(key, self._loader)
             manifest = migration.complete(path, keys, archive.check(path, keys))
-            if refusals := restore_rules.refusals(manifest, hosts, [host for host in everyone if host not in hosts]):
+            rule, workers = None, [host for host in everyone if host not in hosts]
+            if is_rebuild := rebuild.is_wanted(manifest, hosts):
+                rule = rebuild.refusals(manifest, hosts, {member.name for member, __ in archive.entries(path, keys)})
+            if refusals := restore_rules.refusals(manifest, hosts, workers, rule):
                 raise RefusalError(" ".join(refusals))
             stamp = time.strftime(STAMP, time.gmtime())
-            plan = restore_rules.plan(self.cluster, manifest, hosts, time.time(), stamp)
+            plan = (rebuild.plan if is_rebuild else restore_rules.plan)(
+                self.cluster, manifest, hosts, time.time(), stamp
+            )
             plan.warnings += restore_rules.replaced_since(manifest, everyone)
             plan.details["has_rotated"] = any("lineage" in host.files for host in everyone)
         except RefusalError as error:

@@ -21,5 +21,4 @@ EXAMPLES = """
 RETURN = """
 rollout: {description: The steps for the role C(job_rollout)., type: list, elements: dict, returned: success}
 order: {description: The hosts of each group with those that stay first., type: dict, returned: success}
-usual_order: {description: The same in the inventory's order., type: dict, returned: success}
 """

@@ -110,7 +110,7 @@ def test_a_large_snapshot_is_never_in_memory(tmp_path):
     part = spool_of(tmp_path, {SNAPSHOT: snapshot(64 << 20)})
     tracemalloc.start()
     archive.write(tmp_path / "b.tar.age", MANIFEST, [part], SECRET, [KEY.to_public()])
-    archive.extract(tmp_path / "b.tar.age", [KEY], SNAPSHOT, tmp_path / "out", SECRET)
+    archive.extract(tmp_path / "b.tar.age", [KEY], [SNAPSHOT], tmp_path / "out", SECRET)
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
     assert peak < 10 << 20 < 64 << 20 < (tmp_path / "out").stat().st_size
@@ -143,7 +143,7 @@ def test_a_hosts_files_come_back_as_they_were_and_the_later_ones_are_kept_aside(
     for _ in ("killed", "again"):
         host_files.set_aside([str(root)], ["*.old"], str(aside))
         with spool.Spool(f"{tmp_path}/spool", SECRET).reading() as tar:
-            host_files.unpack(tar, "cp1")
+            host_files.unpack(tar)
     assert sorted(os.listdir(root)) == ["pki", "ssl", "x.old"]
     assert ((root / "pki/ca.key").read_text(), (root / "pki/ca.key").stat().st_mode & 0o777) == ("then", 0o640)
     assert [(aside / root.relative_to("/") / name).read_text() for name in ("ssl/ca.key", "later")] == ["now", "later"]

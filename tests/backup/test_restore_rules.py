@@ -4,7 +4,7 @@ import random
 import pytest
 from ansible_collections.sprayguard.core.plugins.module_utils._etcd import snapshots
 from ansible_collections.sprayguard.core.plugins.module_utils._pki import lineage
-from ansible_collections.sprayguard.core.plugins.plugin_utils._backup import restore_rules
+from ansible_collections.sprayguard.core.plugins.plugin_utils._backup import rebuild, restore_rules
 from ansible_collections.sprayguard.core.plugins.plugin_utils._cluster.cluster import Cluster
 from ansible_collections.sprayguard.core.plugins.plugin_utils._cluster.survey import Survey
 from ansible_collections.sprayguard.core.plugins.plugin_utils._keys.issuing import key_name
@@ -110,3 +110,44 @@ def test_a_backup_from_before_a_new_ca_is_known_by_any_hosts_list_and_gets_a_war
         assert "of another cluster" in refusals(other)[0]
     (warning,) = restore_rules.replaced_since(MANIFEST, [host(ca=ca)])
     assert "The old CA comes back" in warning
+
+
+def begun(stage, backup="B"):
+    return json.dumps({"version": 1, "backup": backup, "attempt": "A", "stage": stage})
+
+
+@pytest.mark.parametrize(
+    ("hosts", "is_rebuild"),
+    [
+        ([host(folders=[]), host("cp9", folders=[])], True),
+        ([host(folders=[], addresses="inet 192.0.2.9/24")], True),
+        ([host("cp9", record=begun("stopped"))], True),
+        ([host(folders=[])], False),
+        ([host(), host("cp9", folders=[])], False),
+        ([host("cp9", folders=[], ca=pki.issue("other").cert_pem.decode())], False),
+        ([host("cp9", record=begun("stopped", "other"))], False),
+    ],
+)
+def test_only_empty_hosts_with_other_names_or_addresses_are_built_anew(hosts, is_rebuild):
+    assert rebuild.is_wanted(MANIFEST, hosts) == is_rebuild
+
+
+def test_new_machines_get_the_keys_alone_and_need_all_of_them():
+    more = {"etcd_deployment_type": "host", "roots": ["/etc/kubernetes", "/own/keys.yaml"]}
+    manifest = {**MANIFEST, "hosts": {"cp1": {**MANIFEST["hosts"]["cp1"], **more}}}
+    cluster, hosts = Cluster({"kube_control_plane": ["x", "y"], "etcd": ["e", "f"]}), list(map(host, "xyef"))
+    files = rebuild.plan(cluster, manifest, hosts, 0, "T").details["files"]
+    assert {name: [path.rpartition("/")[2] for path in paths] for name, paths in files.items()} == {
+        "x": [*rebuild.KEYS, "secrets_encryption.yaml", "keys.yaml"],
+        "e": ["ca.pem", "ca-key.pem"],
+        "f": [],
+    }
+    names = {*files["x"], *files["e"]}
+    for held, words in (
+        (names, ""),
+        (names - {"hosts/cp1/etc/kubernetes/ssl/ca.key"}, "lacks hosts/cp1/etc/kubernetes/ssl/ca.key"),
+        (names | {"hosts/cp1/etc/kubernetes/sprayguard/rotation.json"}, "in the middle of rotate_encryption_key"),
+    ):
+        assert [words in text for text in set(rebuild.refusals(manifest, hosts, held))] == [True] * bool(words)
+    started = rebuild.plan(cluster, manifest, [host("x", record=begun("started")), *hosts[1:]], 0, "T")
+    assert [step["argument"] for step in started.for_rollout()["rollout"]] == ["finish"]

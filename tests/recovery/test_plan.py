@@ -36,10 +36,9 @@ def steps(made):
     return {stage.argument: "".join(host for batch in stage.batches for host in batch) for stage in made.stages}
 
 
-def test_the_first_goes_last_for_kubespray_and_keeps_its_place():
+def test_the_first_goes_last_for_kubespray():
     made = planned({"a": "new", "b": "up", "c": "up"}, "a")
     assert made.details["order"] == {"kube_control_plane": list("bca"), "etcd": list("bca")}
-    assert made.details["usual_order"]["etcd"] == list("abc")
     assert (made.details["leaving"], made.details["nodes"], made.needs_snapshot) == ({"main": ["a"]}, ["a"], True)
     assert steps(made) == {
         **dict.fromkeys(["note", None, "finish"], "a"),

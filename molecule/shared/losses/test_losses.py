@@ -1,6 +1,7 @@
 """Each way of losing control planes, in order, on a deployed cluster: `make e2e-losses`."""
 
 import json
+import shutil
 
 import pytest
 
@@ -90,3 +91,22 @@ def test_a_lost_quorum_is_regained_from_a_member_that_has_rebooted(cluster, jobs
     assert_whole(cluster, jobs)
     assert cluster.host(survivor).check_output("sh -c 'ls /var/lib/etcd/before-recovery-*/snap/db'")
     assert cluster.host(damaged).check_output("sh -c 'ls /var/lib/etcd-before-recovery-*/member/snap/db'")
+
+
+def test_all_are_lost_and_the_backup_goes_onto_other_names_and_addresses(cluster, jobs):
+    """The worker stays as it is. Of the old names, only cp3 comes back, on a new machine."""
+    restore, values = jobs.backup(), cluster.secret_values()
+    for name in dict.fromkeys(cluster.control_planes + cluster.etcd):
+        cluster.machine("remove", name)
+    for name in ["cp2", "cp3", "cp5", *(["etcd1", "etcd4", "etcd5"] if cluster.is_fenced else [])]:
+        cluster.machine("add", name)
+    shutil.rmtree(cluster.credentials, ignore_errors=True)
+    planned = jobs.succeed("restore", *restore, "--check").output
+    print(planned[planned.index("It was made on") :].partition("\n\n")[0])
+    for place in ("Kubeadm . Initialize first control plane", "Take the lost control planes out"):
+        with jobs.running("restore", *restore, until=f"TASK .*{place}.*\n(?:skipping.*\n)*changed"):
+            pass
+    assert "It is in place already" in jobs.succeed("restore", *restore).output
+    jobs.assert_all_stored(exactly=values)
+    assert_whole(cluster, jobs)
+    assert cluster.kubectl("get", "--raw=/api/v1/nodes/w1/proxy/healthz") == "ok"

@@ -66,12 +66,10 @@ def set_aside(roots: Sequence[str], skipped: Sequence[str], folder: str) -> None
             os.unlink(path)
 
 
-def unpack(tar: tarfile.TarFile, host: str) -> None:
-    """The controller has checked the names. Owners go by name, since a new system may number them otherwise."""
+def unpack(tar: tarfile.TarFile) -> None:
+    """The controller has chosen and checked the names. Owners go by name, as a new system may number them otherwise."""
     for member in tar:
-        if not member.name.startswith(prefix(host) + "/"):
-            continue
-        path = member.name[len(prefix(host)) :]
+        path = "/" + member.name.split("/", 2)[2]
         os.makedirs(path if member.isdir() else os.path.dirname(path), mode=0o755, exist_ok=True)
         content = tar.extractfile(member) if member.isfile() else None
         if content:

@@ -88,7 +88,7 @@ class Restore:
         roots = [*self.roots, self.layout.kit_dir, *glob.glob(f"{state}/*rotate_*.json")]
         host_files.set_aside(roots, [*self.skipped, self.layout.lineage], f"{self.layout.state_dir}/{self.aside}")
         with self.spool.reading() as tar:
-            host_files.unpack(tar, self.layout.host)
+            host_files.unpack(tar)
         if shutil.which("restorecon"):
             run("restorecon", "-R", "-i", *self.roots)
         for member in self.members:

@@ -99,15 +99,15 @@ def _is_within(name: str, folders: Collection[str]) -> bool:
     return any(folder in folders for folder in accumulate(name.split("/"), "{}/{}".format))
 
 
-def extract(path: Path, keys: Sequence[Any], wanted: str, target: Path, secret: str) -> None:
-    """Make a spool of what is at or below `wanted`."""
+def extract(path: Path, keys: Sequence[Any], wanted: Collection[str], target: Path, secret: str) -> None:
+    """Make a spool of what is at or below one of `wanted`."""
     with (
         age.decrypting(path, keys) as plain,
         tar_stream.reading(plain) as (tar, members),
         spool.Spool(str(target), secret).writing() as part,
     ):
         for member in members:
-            if _is_within(member.name, [wanted]):
+            if _is_within(member.name, wanted):
                 spool.copy(tar, member, part)
 
 

@@ -64,5 +64,5 @@ def roots(layout: NodeLayout) -> list[str]:
 
 def skipped(layout: NodeLayout) -> list[str]:
     kubeadms_copies = f"{layout.config_dir}/tmp"
-    ours = [layout.record(restore_record.NAME), layout.lineage, f"{layout.state_dir}/before-restore-*"]
+    ours = [layout.record(restore_record.NAME), layout.lineage, f"{layout.state_dir}/before-*"]
     return ["*~", "*.old", kubeadms_copies, *ours]

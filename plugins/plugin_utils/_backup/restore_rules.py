@@ -5,7 +5,7 @@ from __future__ import annotations
 import ipaddress
 import re
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from shlex import quote
 from typing import Any
@@ -48,9 +48,12 @@ def questions(layout: NodeLayout, variables: Variables) -> Questions:
     )
 
 
-def refusals(manifest: Mapping[str, Any], hosts: Sequence[Survey], workers: Sequence[Survey]) -> list[str]:
+def refusals(
+    manifest: Mapping[str, Any], hosts: Sequence[Survey], workers: Sequence[Survey], rule: Iterable[str] | None = None
+) -> list[str]:
+    """`rule` gives the reasons why the hosts do not fit, where they need not be the backup's own."""
     foreign = list(_foreign(manifest, [*hosts, *workers]))
-    unfit = foreign or [text for host in hosts for text in _unfit(manifest, host)]
+    unfit = foreign or (list(rule) if rule else [text for host in hosts for text in _unfit(manifest, host)])
     return list(dict.fromkeys(unfit)) or [text for host in hosts for text in _too_small(manifest, host)]
 
 
@@ -81,6 +84,23 @@ def replaced_since(manifest: Mapping[str, Any], hosts: Sequence[Survey]) -> Iter
         )
 
 
+def has_moved(manifest: Mapping[str, Any], host: Survey) -> bool:
+    return host.name not in manifest["hosts"] or bool(_lost_addresses(manifest["hosts"][host.name], host))
+
+
+def changed_settings(manifest: Mapping[str, Any], host: Survey, then: Mapping[str, Any]) -> Iterator[str]:
+    """`then` is the backup's entry for this host, or for one like it."""
+    for name, value in host.settings.items():
+        if name not in (*ROLES, "kube_version", "programs") and then.get(name, value) != value:
+            yield f"{name} was {then[name]} on {host.name}, and is now {value}. Set it back."
+    if host.settings["is_control_plane"] and host.settings["kube_version"] not in manifest["kube_versions"]:
+        version = manifest["kube_versions"][0]
+        yield (
+            f"The backup has Kubernetes {version}, and the inventory {host.settings['kube_version']}. "
+            f"Set kube_version: {version}, restore, and upgrade afterwards."
+        )
+
+
 def _unfit(manifest: Mapping[str, Any], host: Survey) -> Iterator[str]:
     then = manifest["hosts"].get(host.name)
     if not then or any(host.settings[role] and not then[role] for role in ROLES):
@@ -93,9 +113,7 @@ def _unfit(manifest: Mapping[str, Any], host: Survey) -> Iterator[str]:
     for role, group in ROLES.items():
         if then[role] and not host.settings[role]:
             yield f"{host.name} was in the group {group}, and would start as that again. Put it back there."
-    for name, value in host.settings.items():
-        if name not in (*ROLES, "kube_version", "programs") and then.get(name, value) != value:
-            yield f"{name} was {then[name]} on {host.name}, and is now {value}. Set it back."
+    yield from changed_settings(manifest, host, then)
     if host.settings["is_etcd"] and not then["etcd_name"]:
         yield f"{host.name} ran no etcd at the backup. Take it out of the inventory, restore, and add it again."
     if then["etcd_wal_dir"] or then.get("etcd_events_wal_dir"):
@@ -105,25 +123,19 @@ def _unfit(manifest: Mapping[str, Any], host: Survey) -> Iterator[str]:
             f"The backup lacks the events' etcd, and {host.name} has none of its data left. Use a backup that has it, "
             "or restore by hand as docs/backup.md says."
         )
-    if host.settings["is_control_plane"] and host.settings["kube_version"] not in manifest["kube_versions"]:
-        version = manifest["kube_versions"][0]
-        yield (
-            f"The backup has Kubernetes {version}, and the inventory {host.settings['kube_version']}. "
-            f"Set kube_version: {version}, restore, and upgrade afterwards."
-        )
-    if lost := set(map(ipaddress.ip_address, then["addresses"])) - _addresses(host):
+    if lost := _lost_addresses(then, host):
         yield (
             f"{host.name} no longer has the address {', '.join(sorted(map(str, lost)))}, which its certificates and "
-            "etcd's members name. Give it that address again."
+            "etcd's members name. Give it that address again, or reset every control plane and member of etcd."
         )
 
 
-def _addresses(host: Survey) -> set[Any]:
+def _lost_addresses(then: Mapping[str, Any], host: Survey) -> set[Any]:
     found = set()
     for word in re.split(r"[\s/]+", host.files["addresses"]):
         with suppress(ValueError):
             found.add(ipaddress.ip_address(word))
-    return found
+    return set(map(ipaddress.ip_address, then["addresses"])) - found
 
 
 def _too_small(manifest: Mapping[str, Any], host: Survey) -> Iterator[str]:
@@ -189,18 +201,20 @@ def plan(cluster: Cluster, manifest: Mapping[str, Any], hosts: Sequence[Survey],
         "backup": manifest["id"],
         "attempt": attempt,
         "is_placed": is_placed,
+        "is_rebuild": False,
         "install": install,
         **restored("snapshot", "etcd"),
         "events": restored("events", "etcd_events") if "events" in manifest else None,
         "hosts": {name: manifest["hosts"][name] for name in names},
     }
-    snapshot, versions = manifest["snapshot"], ", ".join(manifest["kube_versions"])
-    summary = [
-        "Backup {id} ({reason}) of {cluster_name}, {identity[ca]}:".format(**manifest),
-        f"  Kubernetes {versions}, etcd {snapshot['version']}, revision {snapshot['revision']}",
-        "It is in place already. What is left:" if is_placed else "The restore will:",
-    ]
+    summary = [*heading(manifest), "It is in place already. What is left:" if is_placed else "The restore will:"]
     return Plan(summary, starting if is_placed else replacing + starting, details, list(_warnings(manifest, hosts)))
+
+
+def heading(manifest: Mapping[str, Any]) -> Iterator[str]:
+    snapshot, versions = manifest["snapshot"], ", ".join(manifest["kube_versions"])
+    yield "Backup {id} ({reason}) of {cluster_name}, {identity[ca]}:".format(**manifest)
+    yield f"  Kubernetes {versions}, etcd {snapshot['version']}, revision {snapshot['revision']}"
 
 
 def _warnings(manifest: Mapping[str, Any], hosts: Sequence[Survey]) -> Iterator[str]:

@@ -27,6 +27,7 @@ class Loss:
     etcd: Collection[str]
     may_regain_quorum: bool = False
     has_snapshot: bool = False
+    is_total: bool = False  # the cluster comes from a backup, and still lists the old control planes as Ready
 
     def names(self, part: str) -> Collection[str]:
         return self.control_planes if part == PLANE else self.etcd
@@ -97,7 +98,16 @@ class Situation:
     @cached_property
     def gone(self) -> list[str]:
         """The lost control planes that the inventory no longer has."""
+        if self.loss.is_total:
+            return list(self.unlisted)
         return [name.lower() for name in self.loss.control_planes if name not in self.cluster.hosts]
+
+    @cached_property
+    def unlisted(self) -> dict[str, bool]:
+        """The control planes that only Kubernetes knows, and whether each is Ready."""
+        known = next((host.nodes for host in self.hosts if host.nodes), {})
+        listed = {host.node for host in self.having(PLANE)}
+        return {node: is_ready for node, is_ready in known.items() if node not in listed}
 
 
 def _unfit(now: Situation) -> Iterator[str]:
@@ -135,11 +145,12 @@ def _unsafe(now: Situation) -> Iterator[str]:
                 f"The member of {TITLES[part]} at {peer['url']} is alive, and the inventory lacks it. Put it back "
                 "there, or switch it off for good."
             )
-    listed = {host.node for host in now.having(PLANE)}
-    for node, is_ready in next((host.nodes for host in now.hosts if host.nodes), {}).items():
-        if node not in listed and node not in now.gone:
+    if now.loss.is_total and not any(host.nodes for host in now.hosts):
+        yield f"The API server on {now.staying(PLANE)[0].name} is not ready. Wait a minute, and run this again."
+    for node, is_ready in now.unlisted.items():
+        if node not in now.gone:
             yield f"The control plane {node} is not in the inventory. If it is lost, {now.loss.naming}."
-        elif node not in listed and is_ready:
+        elif is_ready and not now.loss.is_total:
             yield f"The control plane {node} is still Ready. Switch it off for good, and wait a minute."
 
 
@@ -190,9 +201,8 @@ def plan(now: Situation, attempt: str) -> Plan:
         "leaving": leaving,
         "nodes": [*now.gone, *(host.node for host in now.hosts if PLANE in now.joining.get(host.name, ()))],
         "addresses": [urlsplit(host.server).hostname for host in now.staying(PLANE) if host.server],
-        "usual_order": usual,
         "order": {group: sorted(usual[group], key=lambda name: name not in first[group]) for group in usual},
     }
     warnings = ["Writes that only the lost members of etcd had seen are gone."] if MAIN in now.without_quorum else []
-    needs_snapshot = any(leaving.values()) and not now.without_quorum
+    needs_snapshot = any(leaving.values()) and not now.without_quorum and not now.loss.is_total
     return Plan(list(_summary(now)), list(_stages(now)), details, warnings, needs_snapshot)

@@ -1,11 +1,8 @@
 ---
 - name: Replace the data and the configuration, and start
-  ansible.builtin.include_role:
-    name: sprayguard.core.job_rollout
+  ansible.builtin.import_tasks: steps.yml
   vars:
-    _job_rollout_name: restore
-    _job_rollout_plan: "{{ _restore_plan }}"
-    _job_rollout_steps: "{{ _restore_plan.rollout | rejectattr('argument', 'in', _restore_after_renewal) }}"
+    _restore_steps: [prepare, stop, place, start]
 
 - name: Renew the certificates that have expired since the backup
   ansible.builtin.include_role:
@@ -14,9 +11,6 @@
     _renew_certificates_expired_only: true
 
 - name: Finish the restore
-  ansible.builtin.include_role:
-    name: sprayguard.core.job_rollout
+  ansible.builtin.import_tasks: steps.yml
   vars:
-    _job_rollout_name: restore
-    _job_rollout_plan: "{{ _restore_plan }}"
-    _job_rollout_steps: "{{ _restore_plan.rollout | selectattr('argument', 'in', _restore_after_renewal) }}"
+    _restore_steps: [wait, finish]
