@@ -6,14 +6,15 @@ from typing import Any
 
 from ansible.module_utils.parsing.convert_bool import boolean
 from ansible.utils.unsafe_proxy import wrap_var
-from ansible_collections.sprayguard.core.plugins.plugin_utils._ansible.actions import Action
 from ansible_collections.sprayguard.core.plugins.plugin_utils._ansible.host_view import HostView, extra_variables
+from ansible_collections.sprayguard.core.plugins.plugin_utils._jobs.actions import JobAction
+from ansible_collections.sprayguard.core.plugins.plugin_utils._jobs.registry import Profile
 from ansible_collections.sprayguard.core.plugins.plugin_utils._keys import rules, secret_choice, secret_source
 from ansible_collections.sprayguard.core.plugins.plugin_utils._keys.node_keys import FLAG, KEY_LENGTHS, Encryption, Node
 from ansible_collections.sprayguard.core.plugins.plugin_utils._verdict import RefusalError, Verdict
 
 
-class ActionModule(Action):
+class ActionModule(JobAction):
     _VALID_ARGS = frozenset({"nodes"})
 
     def act(self) -> dict[str, Any]:
@@ -26,6 +27,8 @@ class ActionModule(Action):
         verdict = rules.judge(planes, wanted)
         if verdict.refusals:
             raise RefusalError(" ".join(verdict.refusals))
+        if "sprayguard_job" in self.variables and self.job.profile is Profile.DEPLOY and not self.job.reorders:
+            rules.refuse_empty_first(planes, [nodes[name] for name in self.cluster.etcd])
         want = wanted[planes[0].name]
         certificate = secret_choice.choose_certificate_key(
             self._evaluate("kubeadm_certificate_key", hosts),

@@ -170,3 +170,12 @@ def test_what_is_not_a_file_is_not_absent(tmp_path, make):
 def test_a_closed_folder_is_not_a_new_node(tmp_path):
     (tmp_path / "closed").mkdir(mode=0)
     assert "cannot read" in probe(tmp_path / "closed" / "ssl").fault
+
+
+def test_kubespray_gets_no_empty_first_host_beside_a_running_cluster():
+    member = new("e2", has_etcd_data=True)
+    for planes, members, refused in (([new("a"), live("b")], [], "a"), ([live("a")], [new("e1"), member], "e1")):
+        with pytest.raises(RefusalError, match=f"{refused} is the first .* replace_control_plane.yml"):
+            rules.refuse_empty_first(planes, members)
+    rules.refuse_empty_first([new("a"), new("b")], [new("e1"), member])
+    rules.refuse_empty_first([dead("a"), live("b"), new("c")], [member, new("e3")])

@@ -42,6 +42,7 @@ def test_the_first_is_replaced_under_its_name_after_a_kill(cluster, jobs):
     lost = list(dict.fromkeys([cluster.control_planes[0], cluster.etcd[0]]))
     named = "-e", f"node={','.join(lost)}"
     wipe(cluster, *lost)
+    assert "would start a second one there" in jobs.run("preflight").output
     planned = jobs.succeed("replace_control_plane", *named, "--check").output
     print(planned[planned.index("cp1 joins with") :].partition("\n\n")[0])
     with BusyClient(cluster, jobs.stored) as client:

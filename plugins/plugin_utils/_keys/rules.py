@@ -60,6 +60,20 @@ def refuse_new_key_for_old_data(nodes: Sequence[Node]) -> None:
         )
 
 
+def refuse_empty_first(planes: Sequence[Node], members: Sequence[Node]) -> None:
+    """Kubespray makes a group's CA on its first host, if that has none."""
+    if not any(node.has_manifest for node in planes):
+        return
+    empty = [node for node in planes[:1] if not node.existing]
+    empty += [node for node in members[:1] if not node.has_etcd_data and any(other.has_etcd_data for other in members)]
+    for node in (node for node in empty if not node.silent and not node.fault):
+        raise RefusalError(
+            f"{node.name} is the first of its group and has nothing of the running cluster, so Kubespray would start a "
+            "second one there. If it replaces a lost host, run replace_control_plane.yml -e node=NAME. If it is "
+            "an addition, list it last. Nothing was changed."
+        )
+
+
 def _unknown(nodes: Sequence[Node], wanted: Mapping[str, Wanted]) -> Iterator[str]:
     for node in nodes:
         if node.fault:
