@@ -56,7 +56,7 @@ class Report:
         }
 
     def summary(self, seconds: float) -> Iterator[str]:
-        yield f"The drill {'failed' if self.failures else 'passed'} in {seconds:.0f} s: {self.file}"
+        yield f"The drill {'failed' if self.failures else 'passed'} in {seconds:.0f} s: {self.file.rpartition('/')[2]}"
         if self.backup:
             yield (
                 "  Backup {id} ({reason}) of {cluster_name}, ".format(**self.backup)
