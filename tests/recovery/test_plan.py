@@ -125,3 +125,13 @@ def test_no_plan_loses_a_healthy_member_or_gives_kubespray_an_empty_first_host()
 )
 def test_only_the_address_of_a_lost_control_plane_is_replaced(line, after):
     assert repointed(f"a: b\n{line}\n", ["192.0.2.3"], "https://192.0.2.2:6443") == f"a: b\n{after or line}\n"
+
+
+def test_after_a_restore_the_old_control_planes_go_though_the_backup_has_them_ready():
+    member = {"main": {"id": "x", "peers": []}}
+    first = Seen("x", "x", BOTH, BOTH, members=member, nodes={"a": True, "y": True, "x": True})
+    cluster = Cluster({"kube_control_plane": ["x", "y"]}, "kubeadm")
+    now = Situation(cluster, [first, Seen("y", "y", BOTH)], Loss([], [], is_total=True))
+    assert plan(now, "T").details["nodes"] == ["a", "y"]
+    with pytest.raises(RefusalError, match="The API server on x is not ready"):
+        plan(replace(now, hosts=[replace(first, nodes=None), now.hosts[1]]), "T")
