@@ -17,6 +17,8 @@
   hosts: kube_control_plane
   gather_facts: false
   tags: always
+  roles:
+    - kubernetes_sigs.kubespray.kubespray_defaults
   tasks:
     - name: Note the drill's time
       ansible.builtin.include_role:

@@ -16,7 +16,7 @@ ROLES = KUBESPRAY / "roles"
 def test_every_play_that_reaches_a_host_has_kubesprays_way_through_the_bastion():
     assert "ProxyCommand" in (ROLES / "kubespray_defaults/defaults/main/main.yml").read_text()
     files = [*ROOT.glob("playbooks/*.yml"), *ROOT.glob("playbooks/plays/*.yml")]
-    plays = [play for path in files for play in yaml.safe_load(path.read_text()) if "hosts" in play]
+    plays = [play for path in files for play in yaml.safe_load(path.read_text()) if play.keys() & {"tasks", "roles"}]
     without = [play["name"] for play in plays if "kubespray_defaults" not in str(play.get("roles", [""])[0])]
     assert without == ["Check the inventory"]  # which connects to none
 

@@ -35,11 +35,11 @@ def expired(text, keys):
     return swap(text, {before: after})
 
 
-def expire_all(cluster):
+def expire_all(cluster, files=FILES):
     first = cluster.host(cluster.control_planes[0])
     keys = {name: serialization.load_pem_private_key(first.file(path).content, None) for name, path in CA_KEYS.items()}
     for name in cluster.nodes:
-        for file in (cluster.host(name).file(path.format(name)) for path in FILES):
+        for file in (cluster.host(name).file(path.format(name)) for path in files):
             if file.exists:
                 cluster.write(name, file.path, expired(file.content_string, keys))
     kubeconfig = Path(os.environ["KUBECONFIG"])

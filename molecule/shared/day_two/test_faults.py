@@ -9,7 +9,7 @@ import pytest
 from tests.benchmarks.deploy import hardened_settings
 from tests.support.busy_client import BusyClient
 from tests.support.cluster import command, eventually
-from tests.support.expiry import expire_all
+from tests.support.expiry import FILES, expire_all
 
 ROTATE = "rotate_encryption_key"
 
@@ -99,6 +99,15 @@ def test_an_expired_cluster_is_renewed_after_a_kill(cluster, jobs):
         time.sleep(6)
     jobs.succeed("renew_certificates")
     jobs.assert_all_stored()
+    assert "Nothing expires within" in jobs.succeed("renew_certificates", "--check").output
+
+
+def test_a_backup_with_expired_certificates_is_restored(cluster, jobs):
+    """All but etcd's, which would give no snapshot."""
+    values = cluster.secret_values()
+    expire_all(cluster, [path for path in FILES if "etcd" not in path])
+    jobs.succeed("restore", *jobs.backup())
+    jobs.assert_all_stored(exactly=values)
     assert "Nothing expires within" in jobs.succeed("renew_certificates", "--check").output
 
 
