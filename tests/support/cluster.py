@@ -66,12 +66,11 @@ class Cluster:
     def read_inventory(self):
         inventory = json.loads(subprocess.check_output(["ansible-inventory", "--list"], cwd=ROOT))
         self.variables = inventory["_meta"]["hostvars"]
-        self.control_planes = inventory["kube_control_plane"]["hosts"]
-        self.workers = inventory["kube_node"]["hosts"]
-        self.etcd = inventory["etcd"]["hosts"]
+        groups = (inventory.get(name, {}).get("hosts", []) for name in ("kube_control_plane", "kube_node", "etcd"))
+        self.control_planes, self.workers, self.etcd = groups
         self.nodes = self.control_planes + self.workers
         self.hosts = list(dict.fromkeys(self.nodes + self.etcd))
-        self.settings = self.variables[self.control_planes[0]]
+        self.settings = self.variables[self.nodes[0]]
         self.is_stacked = self.settings.get("etcd_deployment_type") == "kubeadm"
         self.is_fenced = "bastion" in inventory
 

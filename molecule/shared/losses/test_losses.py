@@ -97,9 +97,10 @@ def test_a_lost_quorum_is_regained_from_a_member_that_has_rebooted(cluster, jobs
 def test_all_are_lost_and_the_backup_goes_onto_other_names_and_addresses(cluster, jobs):
     """The worker stays as it is. Of the old names, only cp3 comes back, on a new machine."""
     restore, values = jobs.backup(), cluster.secret_values()
+    unused = "cp4" if "cp2" in cluster.control_planes else "cp2"
     for name in dict.fromkeys(cluster.control_planes + cluster.etcd):
         cluster.machine("remove", name)
-    for name in ["cp2", "cp3", "cp5", *(["etcd1", "etcd4", "etcd5"] if cluster.is_fenced else [])]:
+    for name in [unused, "cp3", "cp5", *(["etcd1", "etcd4", "etcd5"] if cluster.is_fenced else [])]:
         cluster.machine("add", name)
     shutil.rmtree(cluster.credentials, ignore_errors=True)
     planned = jobs.succeed("restore", *restore, "--check").output
