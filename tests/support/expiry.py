@@ -37,7 +37,8 @@ def expired(text, keys):
 
 def expire_all(cluster, files=FILES):
     first = cluster.host(cluster.control_planes[0])
-    keys = {name: serialization.load_pem_private_key(first.file(path).content, None) for name, path in CA_KEYS.items()}
+    held = {name: file for name, path in CA_KEYS.items() if (file := first.file(path)).exists}
+    keys = {name: serialization.load_pem_private_key(file.content, None) for name, file in held.items()}
     for name in cluster.nodes:
         for file in (cluster.host(name).file(path.format(name)) for path in files):
             if file.exists:
