@@ -1,7 +1,7 @@
 ---
 - name: Let Kubespray prepare the hosts and gather their facts
   ansible.builtin.import_playbook: "{{ 'internal_facts' | sprayguard.core.kubespray_playbook }}"
-  when: _restore_plan.install | length > 0 and not ansible_check_mode
+  when: (_restore_plan.install + _restore_plan.network) | length > 0 and not ansible_check_mode
 
 - name: Install the programs that a host lacks
   hosts: kube_control_plane:etcd

@@ -22,6 +22,7 @@ EXAMPLES = """
 RETURN = """
 rollout: {description: The steps for the role C(job_rollout)., type: list, elements: dict, returned: success}
 install: {description: The hosts that lack a program., type: list, elements: str, returned: success}
+network: {description: The hosts whose network plugin is set up., type: list, elements: str, returned: success}
 is_rebuild: {description: Whether it goes onto new machines., type: bool, returned: success}
 is_placed: {description: Whether an earlier run left only the start to do., type: bool, returned: success}
 """

@@ -151,3 +151,12 @@ def test_new_machines_get_the_keys_alone_and_need_all_of_them():
         assert [words in text for text in set(rebuild.refusals(manifest, hosts, held))] == [True] * bool(words)
     started = rebuild.plan(cluster, manifest, [host("x", record=begun("started")), *hosts[1:]], 0, "T")
     assert [step["argument"] for step in started.for_rollout()["rollout"]] == ["finish"]
+
+
+def test_wiped_control_planes_get_the_network_plugin_also_in_a_second_run():
+    def network(*hosts):
+        return restore_rules.plan(Cluster({}), MANIFEST, hosts, 0, "T").details["network"]
+
+    assert network(host(ca="x"), host("cp2", ca="x")) == []
+    assert network(host(ca="x"), host("cp2")) == ["cp1", "cp2"]
+    assert network(host(ca="x", record=begun("stopped"))) == ["cp1"]

@@ -100,6 +100,7 @@ def plan(cluster: Cluster, manifest: Manifest, hosts: Sequence[Survey], now: flo
         "is_placed": is_placed,
         "is_rebuild": True,
         "install": [] if is_placed else seeded,
+        "network": [],
         "members": members,
         "files": files,
         "bump": bumps[MAIN],

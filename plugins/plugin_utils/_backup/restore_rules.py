@@ -174,6 +174,9 @@ def plan(cluster: Cluster, manifest: Mapping[str, Any], hosts: Sequence[Survey],
         and all(MAIN in host.folders for host in members)
     )
     attempt = ours[0]["attempt"] if is_placed else stamp
+    planes = [host for host in hosts if host.settings["is_control_plane"]]
+    # No backup holds the plugin's files. After an interrupted run, a host no longer shows that it was wiped.
+    network = [host.name for host in planes] if ours or any("ca" not in host.files for host in planes) else []
 
     def restored(part: str, prefix: str) -> dict[str, Any]:
         peers = [manifest["hosts"][host.name] for host in members]
@@ -192,6 +195,7 @@ def plan(cluster: Cluster, manifest: Mapping[str, Any], hosts: Sequence[Survey],
         Stage.together("Start etcd and the control plane", names, "step", "start"),
         Stage.together("Renew the certificates that have expired since the backup", names),
         Stage.together("Wait until they are ready", names, "step", "wait"),
+        Stage.together("Let Kubespray set up the network plugin", network),
         Stage.together("Note that the restore is finished", names, "step", "finish"),
         Stage.together(
             "Restart the workers' kubelets", [name for name in cluster.nodes if name not in cluster.control_planes]
@@ -203,6 +207,7 @@ def plan(cluster: Cluster, manifest: Mapping[str, Any], hosts: Sequence[Survey],
         "is_placed": is_placed,
         "is_rebuild": False,
         "install": install,
+        "network": network,
         **restored("snapshot", "etcd"),
         "events": restored("events", "etcd_events") if "events" in manifest else None,
         "hosts": {name: manifest["hosts"][name] for name in names},
