@@ -1,4 +1,4 @@
-"""backup_remote with the real rclone, against a real S3 server and a folder; and what retention keeps."""
+"""backup_remote with the real rclone, against real S3 and SFTP servers and a folder; and what retention keeps."""
 
 import os
 import random
@@ -10,10 +10,12 @@ from ansible_collections.sprayguard.core.plugins.module_utils._backup import lab
 from ansible_collections.sprayguard.core.plugins.module_utils._backup.remote import Remote
 from ansible_collections.sprayguard.core.plugins.module_utils._backup.retention import Policy
 from ansible_collections.sprayguard.core.plugins.module_utils._host.errors import NodeError
+from ansible_collections.sprayguard.core.plugins.module_utils._host.files import sha256
 from ansible_collections.sprayguard.core.plugins.plugin_utils._ansible.templates import Scope
 from ansible_collections.sprayguard.core.plugins.plugin_utils._backup import destination, shelf
 from ansible_collections.sprayguard.core.plugins.plugin_utils._verdict import RefusalError
 
+from tests.support import sftp
 from tests.support.paths import TOOLS
 from tests.support.s3 import BUCKET, S3Server
 
@@ -61,6 +63,24 @@ def test_credentials_that_cannot_delete_upload_and_lose_nothing(s3, tmp_path, mo
     assert len(admin.prune(made[-1][1], Policy(2), tmp_path)) == 1
     assert sorted(admin.backups(tmp_path)) == [os.path.basename(path) for path, _ in made[1:]]
     assert (len(commands) > 20, s3.secret in str(commands)) == (True, False)
+
+
+@pytest.mark.parametrize(("login", "newline"), [("password", "\n"), ("key", "\n"), ("key", "\r\n"), ("key", "\\n")])
+def test_sftp_takes_and_returns_backups_and_refuses_another_host(tmp_path, login, newline):
+    with sftp.serving(tmp_path) as (settings, logins):
+        settings |= {name: text.replace("\n", newline) for name, text in logins[login].items()}
+        far = remote_of("far:new/folder", {"far": settings})
+        assert far.backups(tmp_path) == {}
+        (old, _), (new, label) = (backup(tmp_path, START + hour * HOUR) for hour in range(2))
+        far.upload(old)
+        far.upload(new)
+        assert far.prune(label, Policy(1), tmp_path) == [os.path.basename(old)]
+        far.download(os.path.basename(new), f"{tmp_path}/back")
+        assert sha256(tmp_path / "back") == labels.read(new)["sha256"]
+        (tmp_path / "known").write_text(f"[127.0.0.1]:{settings['port']} {sftp.key_pair()[1]}\n")
+        with pytest.raises(NodeError, match="key mismatch"):
+            far.upload(old)
+    assert len(os.listdir(tmp_path / "served/new/folder")) == 2
 
 
 def test_no_error_quotes_a_password(s3, tmp_path):

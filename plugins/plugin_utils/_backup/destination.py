@@ -37,6 +37,8 @@ def environment(variables: Scope) -> dict[str, str]:
         raise RefusalError("backup_remote names no remote of backup_remote_config. Compare the two.")
     found = {DESTINATION: destination}
     for section in config.sections():
+        if pem := config[section].get("key_pem"):  # rclone takes an SSH key only on one line
+            config[section]["key_pem"] = "\\n".join(pem.splitlines())
         found |= {
             f"RCLONE_CONFIG_{section}_{key.replace('-', '_')}".upper(): text for key, text in config[section].items()
         }
