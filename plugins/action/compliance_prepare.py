@@ -1,4 +1,4 @@
-"""Checks a node's waivers and gets the scanner for its machine. See modules/compliance_prepare.py."""
+"""Checks the waivers and attestations, and gets the scanner for a node. See modules/compliance_prepare.py."""
 
 from __future__ import annotations
 
@@ -7,9 +7,10 @@ from typing import Any
 
 from ansible import constants
 from ansible.errors import AnsibleActionFail
-from ansible_collections.sprayguard.core.plugins.plugin_utils._compliance import release, waivers
+from ansible_collections.sprayguard.core.plugins.plugin_utils._compliance import attestations, release, waivers
 from ansible_collections.sprayguard.core.plugins.plugin_utils._compliance.visit import Visit
 from ansible_collections.sprayguard.core.plugins.plugin_utils._downloads import DownloadError
+from ansible_collections.sprayguard.core.plugins.plugin_utils._verdict import RefusalError
 
 
 class ActionModule(Visit):
@@ -20,8 +21,11 @@ class ActionModule(Visit):
             own = waivers.for_host(
                 options["waivers"] or [], task_vars["inventory_hostname"], task_vars["groups"]["all"]
             )
+            attestations.read(str(options.get("attestations") or ""))
         except waivers.WaiverError as error:
             raise AnsibleActionFail(f"{error}. Nothing was scanned.") from None
+        except RefusalError as error:
+            raise AnsibleActionFail(str(error)) from None
         return {**super().run(tmp, task_vars), "waivers": own, "wants_proxy": options["wants_proxy"]}
 
     def visit(self) -> dict[str, Any]:

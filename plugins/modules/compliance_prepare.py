@@ -7,13 +7,14 @@ module: compliance_prepare
 short_description: Get kube-bench for a node, for the compliance role
 description:
   - Internal to the role C(sprayguard.core.compliance). Asks the node for its architecture, and gets the scanner onto
-    the controller, once a run. Fails only on a malformed waiver.
+    the controller, once a run. Fails only on a malformed waiver or attestation.
 author: The Sprayguard maintainers (!UNKNOWN)
 options:
   url: {description: "A release archive's URL or path; empty for the pinned one.", type: str, required: true}
   checksum: {description: "Its SHA-256; empty for the pinned one.", type: str, required: true}
   binary: {description: A program on the controller to use in its place., type: str, required: true}
   waivers: {description: The operator's waivers., type: list, elements: dict, required: true}
+  attestations: {description: The file of attestations on the controller., type: str}
   wants_proxy: {description: Whether the inventory deploys kube-proxy., type: bool, required: true}
 attributes:
   check_mode: {description: Runs as usual., support: full}

@@ -14,6 +14,8 @@ options:
   roles: {description: The result of the filter C(compliance_roles)., type: dict, required: true}
   host_etcd: {description: Whether etcd runs outside Kubernetes., type: bool, required: true}
   folder: {description: Where to write the reports., type: path, required: true}
+  attestations: {description: The file of attestations on the controller., type: str, default: ""}
+  fail_on: {description: Which checks can fail the run., type: str, choices: [scored, all], default: scored}
 attributes:
   check_mode: {description: Runs as usual and writes the reports., support: full}
 extends_documentation_fragment: [sprayguard.core.modes]

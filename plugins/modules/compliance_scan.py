@@ -14,7 +14,7 @@ options:
   archive: {description: The scanner's archive on the controller., type: path, required: true}
   roles: {description: What it is., type: list, elements: str, choices: [control_plane, etcd, node], required: true}
   paths: {description: Where Kubespray puts things on this node., type: dict, required: true}
-  policies: {description: Whether to run the checks of the whole cluster too., type: bool, required: true}
+  policies: {description: Whether the raw output covers section 5 too., type: bool, required: true}
   timeout: {description: Seconds for one run of the scanner., type: int, required: true}
 attributes:
   check_mode: {description: Scans as usual., support: full}
@@ -29,7 +29,7 @@ EXAMPLES = r"""
 
 RETURN = r"""
 scan:
-  description: The scanner's version, its results by CIS number, and which programs and files it had to look at.
+  description: The scanner's version, its results by CIS number, its raw output, and what it had to look at.
   type: dict
   returned: if the node was scanned
 error:
@@ -58,14 +58,13 @@ def scan(options: dict[str, Any]) -> dict[str, Any]:
         raise ScanError("kube-bench needs /bin/ps; install procps")
     paths, timeout, running = options["paths"], options["timeout"], processes.running()
     with runner.unpacked(options["archive"], [tempfile.gettempdir(), "/var/tmp", "/run", "/root"]) as scanner:
-        found = bench_scan.scan(scanner, options["roles"], paths, running, timeout)
-        if options["policies"] and "kube-apiserver" in running:
+        if with_policies := options["policies"] and "kube-apiserver" in running:
             # admin.conf names the first control plane, which may be down.
             server = own_address(running["kube-apiserver"].flags, 6443)
             flags = [f"--kubeconfig={paths['config_dir']}/admin.conf", f"--server={server}", "--request-timeout=10s"]
             scanner.use_kubectl(f"{paths['bin_dir']}/kubectl", *flags)
-            found["checks"].update(bench_scan.policies(scanner, paths, timeout))
-    return found
+        raw = bench_scan.unaided(scanner, options["roles"], timeout, with_policies=with_policies)
+        return {**bench_scan.scan(scanner, options["roles"], paths, running, timeout), "raw": raw}
 
 
 def main() -> None:

@@ -142,6 +142,19 @@ def test_an_own_binary_comes_with_its_checks(tmp_path, monkeypatch):
             release.obtain(tmp_path, "x86_64", "", checksum, f"{tmp_path}/{name}/kube-bench")
 
 
+@pytest.mark.parametrize(
+    "changes",
+    [
+        {"actual_value": "/bin/sh: 3: [[: not found\npermissions=600"},
+        {"actual_value": "stat: cannot statx 'x': No such file or directory"},
+        {"reason": 'failed to run: "x", output: "permissions=600", error: exit status 1'},
+    ],
+)
+def test_a_scanners_error_is_never_evidence(changes):
+    result = reduce({**RECORDED["4.1.1"], **changes})
+    assert (result["evidence"], "the scanner's command failed" in result["error"]) == ([], True)
+
+
 def test_an_unread_environment_is_no_evidence_that_a_setting_is_absent():
     result = reduce({**RECORDED["2.3"], "actual_value": "cat: '/proc/7'$'\\n''8/environ': No such file or directory"})
     assert result["evidence"] == []

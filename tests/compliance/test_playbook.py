@@ -3,6 +3,7 @@
 import json
 import os
 import stat
+import zipfile
 from xml.etree import ElementTree
 
 import pytest
@@ -63,15 +64,27 @@ def test_every_way_of_not_being_scanned_is_told_and_host_text_stays_text(control
     assert "{{ 6 * 7 }} <script>alert(1)</script> \\x1b[2J" in run.output
     assert "\x1b" not in run.output + page
     assert ElementTree.parse(artifacts / "compliance.xml").getroot().get("failures") == "1"
-    assert {stat.S_IMODE(path.stat().st_mode) for path in artifacts.iterdir()} == {0o600}
+    assert {stat.S_IMODE(path.stat().st_mode) for path in artifacts.rglob("*.*")} == {0o600}
+    (packed,) = artifacts.glob("evidence/*.zip")
+    assert f"The evidence pack is {packed}" in run.output
+    with zipfile.ZipFile(packed) as archive:
+        assert archive.read(f"{packed.stem}/compliance.html").decode() == page
     assert not (controller.folder / "ran").exists()
     assert [path for folder in (controller.tmp, controller.home) for path in folder.rglob("*kube-bench*")] == []
 
 
-def test_a_malformed_waiver_stops_the_run_before_any_scan(controller):
-    hosts = {"w1": host(controller, "w1", f"touch {controller.folder}/ran", compliance_waivers=[{"id": "4.1.9"}])}
+@pytest.mark.parametrize(
+    ("variables", "words"),
+    [
+        ({"compliance_waivers": [{"id": "4.1.9"}]}, "give a `reason` for waiving 4.1.9"),
+        ({"compliance_attestations": "/nonexistent"}, "compliance_attestations, /nonexistent: "),
+        ({"compliance_fail_on": "some"}, "scored, all"),
+    ],
+)
+def test_bad_input_stops_the_run_before_any_scan(controller, variables, words):
+    hosts = {"w1": host(controller, "w1", f"touch {controller.folder}/ran", **variables)}
     run, artifacts = scan(controller, hosts)
     assert run.code != 0
-    assert "give a `reason` for waiving 4.1.9" in run.output
+    assert words in run.output
     assert not artifacts.exists()
     assert not (controller.folder / "ran").exists()

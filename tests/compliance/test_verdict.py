@@ -8,6 +8,7 @@ from ansible_collections.sprayguard.core.plugins.module_utils._bench.evidence im
 from ansible_collections.sprayguard.core.plugins.module_utils._kube.processes import PROGRAMS
 from ansible_collections.sprayguard.core.plugins.plugin_utils._compliance import formats, verdict, waivers
 from ansible_collections.sprayguard.core.plugins.plugin_utils._compliance.catalog import Control
+from ansible_collections.sprayguard.core.plugins.plugin_utils._compliance.finding import Finding
 from ansible_collections.sprayguard.core.plugins.plugin_utils._compliance.outcome import Node, outcome
 
 from tests.support.bench import RECORDED
@@ -15,7 +16,7 @@ from tests.support.paths import ROOT
 
 NOW = datetime.datetime(2030, 6, 15, tzinfo=datetime.UTC)
 TEMPLATE = (ROOT / "roles/compliance/templates/report.html.j2").read_text()
-FINE = {"status": "pass", "evidence": ["fine"]}
+FINE = Finding("pass", ["fine"])
 
 
 def control(number, kind="scored", role="node"):
@@ -33,8 +34,13 @@ def node(name="n1", changes=None, scan=None, **more):
         **(scan or {}),
     }
     scanner = {"source": "here", "sha256": "0"}
-    probes = {"SG.1": FINE, "SG.2": FINE}
-    return Node(name, ["control_plane", "etcd", "node"], scan=seen, probes=probes, scanner=scanner, **more)
+    findings = {"SG.1": FINE, "SG.2": FINE}
+    return Node(name, ["control_plane", "etcd", "node"], scan=seen, findings=findings, scanner=scanner, **more)
+
+
+def document(catalog, nodes, now=NOW, cluster="c", **more):
+    known = {"identity": {"uid": "1", "ca": []}, "versions": {}, "reports": [], "changes": None}
+    return verdict.printable(verdict.document(cluster, catalog, nodes, now, **more) | known)
 
 
 def waiver(number, expires=""):
@@ -61,9 +67,12 @@ def test_a_vacuous_or_skipped_pass_is_unknown(number, changes, scan):
     assert outcome(control(number), node(changes={number: changes}, scan=scan)).status == "unknown"
 
 
-def test_a_manual_check_is_never_a_pass():
-    result = outcome(control("4.2.4", "manual"), node())
-    assert (result.scanner_status, result.status) == ("PASS", "manual")
+@pytest.mark.parametrize(
+    ("changes", "expected"), [({}, "pass"), ({"state": "WARN"}, "fail"), ({"error": "it broke"}, "unknown")]
+)
+def test_an_unscored_check_gets_a_verdict_and_keeps_its_status(changes, expected):
+    result = outcome(control("4.2.4", "manual"), node(changes={"4.2.4": changes}))
+    assert (result.verdict, result.status) == (expected, "manual")
 
 
 def test_kube_proxy_does_not_apply_only_if_it_is_neither_wanted_nor_running():
@@ -83,7 +92,7 @@ def test_kube_proxy_does_not_apply_only_if_it_is_neither_wanted_nor_running():
 )
 def test_waivers(given, status, state):
     failing = node(changes={"1.2.30": {"state": "FAIL"}}, waivers=[given])
-    report = verdict.document("c", [control("1.2.30"), control("4.1.1")], [failing], NOW)
+    report = document([control("1.2.30"), control("4.1.1")], [failing])
     assert (report["controls"][0]["status"], report["waivers"][0]["state"]) == (status, state)
     assert report["verdict"] == ("passed" if status == "waived" else "failed")
     assert formats.headline(report).startswith("1 of 2 scored")
@@ -133,7 +142,7 @@ def test_a_control_passes_only_where_every_node_does_and_any_text_is_harmless():
             )
             for index, state in enumerate(states)
         ]
-        report = verdict.document(text, [control("4.1.1")], nodes, NOW)
+        report = document([control("4.1.1")], nodes, cluster=text)
         assert report["summary"]["scored"]["pass"] == (set(states) == {"PASS"})
         assert (report["verdict"] == "passed") == (set(states) == {"PASS"} or (waived and "down" not in states))
         junit = ElementTree.fromstring(formats.junit(report).encode())
@@ -144,7 +153,7 @@ def test_a_control_passes_only_where_every_node_does_and_any_text_is_harmless():
 
 
 def test_nothing_scanned_is_a_failure():
-    assert verdict.document("c", [], [], NOW)["verdict"] == "failed"
+    assert document([], [])["verdict"] == "failed"
 
 
 def test_roles():

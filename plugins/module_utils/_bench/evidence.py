@@ -12,6 +12,7 @@ from typing import Any, Mapping
 
 MOST_LINES, LONGEST_LINE = 20, 1200
 _SUBJECT = re.compile(r"(?:^| AND | OR )'([^']+)'")
+_COMPLAINT = re.compile(r"(?:/\S*/)?(?:sh|bash|stat|find|xargs|grep|cat|ps|sed|awk|tr|tail): ")
 _READS_PROCESSES = re.compile(r"\s*/bin/ps\b")
 
 
@@ -21,7 +22,9 @@ def reduce(result: Mapping[str, Any]) -> dict[str, Any]:
     error = _error(result.get("reason", ""))
     if result.get("AuditEnv") and actual.startswith("cat: "):  # which kube-bench takes for an environment
         actual, error = "", "the scanner can read the environment only if exactly one process is named etcd"
-    if not actual.strip():
+    elif not error and any(map(_COMPLAINT.match, actual.splitlines())):  # a pipe's status is that of its last command
+        error = _error(f"failed to run, output: {actual}, error: it printed an error")
+    if error or not actual.strip():
         lines = []
     elif broad:
         lines = [line for name in dict.fromkeys(_SUBJECT.findall(expected)) for line in _setting(name, actual)]
@@ -53,13 +56,13 @@ def _error(reason: str) -> str:
 def _setting(name: str, text: str) -> list[str]:
     if name.startswith("{"):
         keys = re.findall(r"\.(\w+)", name)
-        value = _yaml_value(keys, text)
+        value = yaml_value(keys, text)
         return [f"{'.'.join(keys)} is not set" if value is None else f"{'.'.join(keys)}: {value}"]
     found = re.findall(rf"(?<![\w-]){re.escape(name)}(?:=[^\s,]*(?:,\S+)?)?(?![\w-])", text)
     return list(dict.fromkeys(found)) or [f"{name} is not set"]
 
 
-def _yaml_value(keys: list[str], text: str) -> str | None:
+def yaml_value(keys: list[str], text: str) -> str | None:
     """A scalar or a list of scalars in block-style YAML, as Kubespray and kubeadm write it. Nodes have no parser."""
     trail: list[tuple[int, str]] = []
     values: list[str] | None = None

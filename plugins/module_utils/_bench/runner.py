@@ -20,6 +20,7 @@ from ansible_collections.sprayguard.core.plugins.module_utils._bench.evidence im
 from ansible_collections.sprayguard.core.plugins.module_utils._host.programs import OverdueError, StartError, call
 
 MEMBERS = ("kube-bench", *(f"cfg/{BENCHMARK}/{name}.yaml" for name in ("config", *TARGETS)))
+OWN_SETTINGS = "cfg/config.yaml"  # kube-bench's, which only the unaided run reads
 _NOEXEC = 8  # Linux's ST_NOEXEC, which PyPy's os lacks
 _PATH = "/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin:/opt/bin"
 
@@ -56,7 +57,7 @@ def unpacked(archive: str, places: Sequence[str]) -> Iterator[Scanner]:
         with tarfile.open(archive) as tar:
             for member in tar:
                 name = os.path.normpath(member.name)
-                source = tar.extractfile(member) if name in MEMBERS and member.isfile() else None
+                source = tar.extractfile(member) if name in (*MEMBERS, OWN_SETTINGS) and member.isfile() else None
                 if source:
                     Path(folder, name).parent.mkdir(parents=True, exist_ok=True)
                     with open(Path(folder, name), "wb") as file:
@@ -85,14 +86,12 @@ class Scanner:
         text = re.sub(r"(?m)^ +audit_env: .*\n", "", path.read_text(encoding="utf-8"))
         path.write_text(audit.sub(lambda line: f"{line[0]}{line[1]}audit_env: {command}\n", text), encoding="utf-8")
 
-    def has(self, program: str) -> bool:
-        return shutil.which(program, path=_PATH) is not None
-
-    def checks(self, target: str, using: str = "") -> list[str]:
-        """The numbers of a target's checks; with `using`, of those that pipe into that program."""
-        text = (self.folder / "cfg" / BENCHMARK / f"{target}.yaml").read_text(encoding="utf-8")
-        blocks = re.findall(r"(?ms)^ +- id: \"?(\d+\.\d+\.\d+)(.*?)(?=^ +- id:|\Z)", text)
-        return [number for number, body in blocks if not using or f"| {using} " in body]
+    def unaided(self, targets: Sequence[str], timeout: int) -> str:
+        """What it prints with its own settings. Its remedies are left out, as they quote failed commands' output."""
+        if not (self.folder / OWN_SETTINGS).exists():
+            raise ScanError(f"kube-bench came without its {OWN_SETTINGS}")
+        flags = ["--config-dir=cfg", f"--benchmark={BENCHMARK}", f"--targets={','.join(targets)}", "--noremediations"]
+        return self._call(["run", *flags], timeout)
 
     def version(self) -> str:
         return self._call(["version"], 30).strip()[:40]

@@ -2,14 +2,17 @@
 
 from __future__ import annotations
 
+import contextlib
 import os
 from typing import Any, Mapping, Sequence
 
 from ansible_collections.sprayguard.core.plugins.module_utils._bench import config
+from ansible_collections.sprayguard.core.plugins.module_utils._bench import settings as own_settings
 from ansible_collections.sprayguard.core.plugins.module_utils._bench.runner import Scanner, TooSlow
 from ansible_collections.sprayguard.core.plugins.module_utils._kube.processes import Process, every
 
 TARGETS_OF = {"control_plane": ("master", "controlplane"), "etcd": ("etcd",), "node": ("node",)}
+POLICIES_SECONDS = 45
 
 
 def scan(
@@ -29,6 +32,7 @@ def scan(
     return {
         "version": scanner.version(),
         "checks": checks,
+        "settings": own_settings.look(roles, paths, processes),
         "running": sorted(processes),
         "missing": sorted(name for name, path in paths.items() if not os.path.exists(path)),
         "pki_is_scanned": os.path.realpath("/etc/kubernetes/pki") == os.path.realpath(paths["cert_dir"]),
@@ -48,16 +52,13 @@ def _each_etcd(
     return checks
 
 
-def policies(scanner: Scanner, paths: Mapping[str, str], timeout: int) -> dict[str, Any]:
-    """Section 5 asks the API about the whole cluster. None of it is scored, so what cannot run only loses its hint."""
-    settings = config.configuration(paths, "/nonexistent")
-    skipped = [] if scanner.has("jq") else scanner.checks("policies", using="jq")
-    reason = "the scanner's test needs jq, which this node lacks"
+def unaided(scanner: Scanner, roles: Sequence[str], timeout: int, *, with_policies: bool) -> dict[str, str]:
+    """What an auditor gets who runs kube-bench on this node. It must come before `scan`, which may change a check."""
+    targets = [target for role in roles for target in TARGETS_OF[role]]
     try:
-        checks = scanner.run(settings, ["policies"], timeout, f"--skip={','.join(skipped)}")
-    except TooSlow as error:
-        skipped, reason = scanner.checks("policies"), str(error)
-        checks = scanner.run(settings, ["policies"], timeout, f"--skip={','.join(skipped)}")
-    for number in skipped:
-        checks[number]["error"] = reason
-    return checks
+        if with_policies:
+            with contextlib.suppress(TooSlow):  # its section 5 calls kubectl several times for each pod
+                return {"output": scanner.unaided([*targets, "policies"], min(timeout, POLICIES_SECONDS)), "error": ""}
+        return {"output": scanner.unaided(targets, timeout), "error": ""}
+    except config.ScanError as error:
+        return {"output": "", "error": str(error)}

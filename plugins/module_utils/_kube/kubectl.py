@@ -20,7 +20,7 @@ import shutil
 import sys
 import tempfile
 import time
-from typing import IO, Any, Iterator, Mapping, Sequence
+from typing import IO, Any, Callable, Iterator, Mapping, Sequence, TypeVar
 from urllib.parse import urlencode
 
 from ansible_collections.sprayguard.core.plugins.module_utils._host.programs import (
@@ -40,6 +40,7 @@ from ansible_collections.sprayguard.core.plugins.module_utils._layout import Nod
 
 __all__ = ["Cause", "Kubectl", "KubectlError", "find_kubectl"]
 
+Digest = TypeVar("Digest")
 PAGE_SIZE = 500
 _FIRST_PAUSE = 0.5
 _KUBESPRAY_BIN_DIRS = ("/usr/local/bin", "/opt/bin")
@@ -145,20 +146,24 @@ class Kubectl:
 
     def items(self, path: str, **query: str) -> list[dict[str, Any]]:
         """GET every page of a list, with `query` such as `labelSelector=`. An expired list is read anew."""
+        return self.digests(path, dict, query)
+
+    def digests(self, path: str, cut: Callable[[dict[str, Any]], Digest], query: Mapping[str, str]) -> list[Digest]:
+        """As `items`, with only one page of whole objects in memory."""
         for __ in range(self.attempts - 1):
             try:
-                return self._pages(path, query)
+                return self._pages(path, cut, query)
             except KubectlError as error:
                 if error.cause is not Cause.GONE:
                     raise
-        return self._pages(path, query)
+        return self._pages(path, cut, query)
 
-    def _pages(self, path: str, query: Mapping[str, str]) -> list[dict[str, Any]]:
-        items: list[dict[str, Any]] = []
+    def _pages(self, path: str, cut: Callable[[dict[str, Any]], Digest], query: Mapping[str, str]) -> list[Digest]:
+        items: list[Digest] = []
         parameters = {"limit": str(PAGE_SIZE), **{name: value for name, value in query.items() if value}}
         while True:
             page = self.page(f"{path}?{urlencode(parameters)}")
-            items += page["items"] or []
+            items += map(cut, page["items"] or [])
             parameters["continue"] = (page.get("metadata") or {}).get("continue") or ""
             if not parameters["continue"]:
                 return items

@@ -30,62 +30,62 @@ RESTRICTED_VOLUMES = {
 CONFINED = ("RuntimeDefault", "Localhost")
 
 
-def _dig(value: Any, *keys: str) -> Any:
+def dig(value: Any, *keys: str) -> Any:
     for key in keys:
         value = (value or {}).get(key)
     return value
 
 
-def _containers(spec: Object) -> list[Object]:
+def containers_of(spec: Object) -> list[Object]:
     return [item for key in ("containers", "initContainers", "ephemeralContainers") for item in spec.get(key) or []]
 
 
 def _baseline(template: Object) -> Iterator[tuple[str, object]]:
     spec = template["spec"]
-    containers = _containers(spec)
+    containers = containers_of(spec)
     own = [container.get("securityContext") or {} for container in containers]
     every = [spec.get("securityContext") or {}, *own]
     handlers = [item.get(f"{kind}Probe") for item in containers for kind in ("liveness", "readiness", "startup")]
-    handlers += [_dig(item, "lifecycle", hook) for item in containers for hook in ("postStart", "preStop")]
+    handlers += [dig(item, "lifecycle", hook) for item in containers for hook in ("postStart", "preStop")]
     selinux = [context.get("seLinuxOptions") or {} for context in every]
     apparmor = [
         value
-        for key, value in (_dig(template, "metadata", "annotations") or {}).items()
+        for key, value in (dig(template, "metadata", "annotations") or {}).items()
         if key.startswith("container.apparmor.security.beta.kubernetes.io/")
     ]
     yield "host namespaces", any(spec.get(key) for key in ("hostNetwork", "hostPID", "hostIPC"))
-    yield "privileged", any(c.get("privileged") or _dig(c, "windowsOptions", "hostProcess") for c in every)
-    yield "added capabilities", any(set(_dig(c, "capabilities", "add") or []) - BASELINE_CAPABILITIES for c in own)
+    yield "privileged", any(c.get("privileged") or dig(c, "windowsOptions", "hostProcess") for c in every)
+    yield "added capabilities", any(set(dig(c, "capabilities", "add") or []) - BASELINE_CAPABILITIES for c in own)
     yield "hostPath volumes", any("hostPath" in volume for volume in spec.get("volumes") or [])
     yield "host ports", any(port.get("hostPort") for item in containers for port in item.get("ports") or [])
-    yield "probes of other hosts", any(_dig(h, kind, "host") for h in handlers for kind in ("httpGet", "tcpSocket"))
+    yield "probes of other hosts", any(dig(h, kind, "host") for h in handlers for kind in ("httpGet", "tcpSocket"))
     yield "unmasked /proc", any(context.get("procMount", "Default") != "Default" for context in own)
     yield "unsafe sysctls", any(sysctl["name"] not in SAFE_SYSCTLS for sysctl in every[0].get("sysctls") or [])
     yield (
         "SELinux options",
         any(o.get("user") or o.get("role") or o.get("type", "") not in SELINUX_TYPES for o in selinux),
     )
-    yield "unconfined seccomp", any(_dig(context, "seccompProfile", "type") == "Unconfined" for context in every)
+    yield "unconfined seccomp", any(dig(context, "seccompProfile", "type") == "Unconfined" for context in every)
     yield (
         "unconfined AppArmor",
-        "unconfined" in apparmor or any(_dig(c, "appArmorProfile", "type") == "Unconfined" for c in every),
+        "unconfined" in apparmor or any(dig(c, "appArmorProfile", "type") == "Unconfined" for c in every),
     )
 
 
 def _restricted(template: Object) -> Iterator[tuple[str, object]]:
     spec = template["spec"]
     pod = spec.get("securityContext") or {}
-    own = [container.get("securityContext") or {} for container in _containers(spec)]
+    own = [container.get("securityContext") or {} for container in containers_of(spec)]
     inherited = [{**pod, **context} for context in own]
     kinds = {key for volume in spec.get("volumes") or [] for key in volume} - {"name"}
     yield "volume types", kinds - RESTRICTED_VOLUMES
     yield "runAsNonRoot", pod.get("runAsNonRoot") is False or not all(c.get("runAsNonRoot") for c in inherited)
     yield "runAsUser 0", any(context.get("runAsUser") == 0 for context in (pod, *own))
-    if _dig(spec, "os", "name") != "windows":
+    if dig(spec, "os", "name") != "windows":
         yield "allowPrivilegeEscalation", any(context.get("allowPrivilegeEscalation") is not False for context in own)
-        yield "seccompProfile", any(_dig(context, "seccompProfile", "type") not in CONFINED for context in inherited)
-        yield "capabilities not dropped", any("ALL" not in (_dig(c, "capabilities", "drop") or []) for c in own)
-        yield "added capabilities", any(set(_dig(c, "capabilities", "add") or []) - {"NET_BIND_SERVICE"} for c in own)
+        yield "seccompProfile", any(dig(context, "seccompProfile", "type") not in CONFINED for context in inherited)
+        yield "capabilities not dropped", any("ALL" not in (dig(c, "capabilities", "drop") or []) for c in own)
+        yield "added capabilities", any(set(dig(c, "capabilities", "add") or []) - {"NET_BIND_SERVICE"} for c in own)
 
 
 def violations(template: Object, level: str) -> set[str]:
@@ -95,7 +95,7 @@ def violations(template: Object, level: str) -> set[str]:
 
 
 def _template(item: Object) -> Object:
-    template: Object = _dig(item, "spec", "jobTemplate", "spec", "template") or _dig(item, "spec", "template") or item
+    template: Object = dig(item, "spec", "jobTemplate", "spec", "template") or dig(item, "spec", "template") or item
     return template
 
 
@@ -104,7 +104,7 @@ def _workload(item: Object, by_uid: Mapping[str, Object]) -> str:
     kind, name = item["kind"], item["metadata"]["name"]
     link: Object | None = item
     for __ in range(5):  # owner references can form a circle
-        owners = [owner for owner in _dig(link, "metadata", "ownerReferences") or [] if owner.get("controller")]
+        owners = [owner for owner in dig(link, "metadata", "ownerReferences") or [] if owner.get("controller")]
         if not owners:
             break
         kind, name, link = owners[0]["kind"], owners[0]["name"], by_uid.get(owners[0]["uid"])
@@ -124,7 +124,7 @@ def rejected(
     found: dict[str, set[str]] = {}
     for item in items:
         namespace, template = item["metadata"]["namespace"], _template(item)
-        over = _dig(item, "status", "phase") in ("Succeeded", "Failed") or _dig(item, "status", "completionTime")
+        over = dig(item, "status", "phase") in ("Succeeded", "Failed") or dig(item, "status", "completionTime")
         old_revision = item["kind"] == "ReplicaSet" and item["spec"].get("replicas") == 0
         if namespace not in bound or namespace in exempt or over or old_revision:
             continue

@@ -48,6 +48,17 @@ AUDIT_LOG = Control(
     "the request appears in this node's audit log",
 )
 ADDITIONAL = (CIPHERTEXT, AUDIT_LOG)
+# What only a person can answer
+QUESTIONS = {
+    "1.2.20": "Does the API server's --request-timeout suit your clients?",
+    "3.1.1": "Do people log in without client certificates?",
+    "3.1.2": "Do people log in without service accounts' tokens?",
+    "3.1.3": "Do people log in without bootstrap tokens?",
+    "5.1.7": "Has nobody been issued a certificate in system:masters? Kubernetes keeps no list of them.",
+    "5.4.2": "Have you weighed keeping secrets outside the cluster?",
+    "5.6.1": "Do the namespaces follow the boundaries between your teams?",
+}
+_ROLE_OF_CHECK = {**dict.fromkeys(ETCD_FILE_CHECKS, "etcd"), "5.5.1": "control_plane"}
 
 
 def read(archive: str) -> list[Control]:
@@ -73,6 +84,6 @@ def _control(target: str, group: dict[str, Any], check: dict[str, Any]) -> Contr
         check["text"].strip().removesuffix("(Automated)").removesuffix("(Manual)").strip(),
         f"{group['id']} {group['text']}",
         "scored" if check.get("scored") == "true" else "manual",
-        "etcd" if check["id"] in ETCD_FILE_CHECKS else ROLE_OF.get(target, CLUSTER),
+        _ROLE_OF_CHECK.get(check["id"]) or ROLE_OF.get(target, CLUSTER),
         check.get("remediation", "").strip(),
     )

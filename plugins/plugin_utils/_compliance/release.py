@@ -10,7 +10,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 from ansible_collections.sprayguard.core.plugins.module_utils._bench.config import BENCHMARK
-from ansible_collections.sprayguard.core.plugins.module_utils._bench.runner import MEMBERS
+from ansible_collections.sprayguard.core.plugins.module_utils._bench.runner import MEMBERS, OWN_SETTINGS
 from ansible_collections.sprayguard.core.plugins.module_utils._host.files import sha256
 from ansible_collections.sprayguard.core.plugins.plugin_utils._downloads import (
     ARCHITECTURES,
@@ -85,6 +85,8 @@ def _pack(program: Path, wanted: str, path: Path) -> None:
         with tarfile.open(path, "w:gz", compresslevel=1, dereference=True) as tar:
             for name in MEMBERS:
                 tar.add(program if name == "kube-bench" else home / name, name)
+            if (home / OWN_SETTINGS).is_file():
+                tar.add(home / OWN_SETTINGS, OWN_SETTINGS)
     except OSError as error:
         raise DownloadError(f"compliance_kube_bench_binary: {error}") from None
 

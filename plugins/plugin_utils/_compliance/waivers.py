@@ -3,11 +3,13 @@
 from __future__ import annotations
 
 import datetime
+import fnmatch
 import re
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Mapping, Sequence
 from typing import Any
 
-KEYS = ("id", "reason", "hosts", "expires")
+KEYS = ("id", "reason", "hosts", "objects", "expires")
+NUMBER = re.compile(r"(\d{1,4}|SG)(\.\d{1,4}){1,2}")
 MOST, LONGEST_REASON = 10_000, 10_000
 
 
@@ -15,7 +17,7 @@ class WaiverError(ValueError):
     pass
 
 
-def for_host(entries: object, host: str, known_hosts: Collection[str]) -> list[dict[str, str]]:
+def for_host(entries: object, host: str, known_hosts: Collection[str]) -> list[dict[str, Any]]:
     """Check every entry, and return those that cover `host`."""
     if not isinstance(entries, list):
         raise WaiverError("compliance_waivers must be a list of entries with `id` and `reason`")
@@ -36,13 +38,31 @@ def expired(waiver: Mapping[str, str], today: datetime.date) -> bool:
     return bool(waiver["expires"]) and waiver["expires"] < today.isoformat()
 
 
-def _parse(entry: Any, known_hosts: Collection[str]) -> tuple[dict[str, str], list[str] | None]:
+def named(waivers: Sequence[Mapping[str, Any]], objects: Sequence[str]) -> list[dict[str, str]]:
+    """Each object that a waiver's patterns match, with that waiver's reason."""
+    found: dict[str, str] = {}
+    for waiver in waivers:
+        for pattern in waiver["objects"]:
+            found = dict.fromkeys(fnmatch.filter(objects, pattern), waiver["reason"]) | found
+    return [{"object": name, "reason": found[name]} for name in objects if name in found]
+
+
+def _objects(entry: Mapping[str, Any]) -> dict[str, list[str]]:
+    if "objects" not in entry:
+        return {}
+    patterns = [entry["objects"]] if isinstance(entry["objects"], str) else entry["objects"]
+    if not (isinstance(patterns, list) and patterns and all(isinstance(text, str) for text in patterns)):
+        raise WaiverError("`objects` must list texts as the report has them, with * for any part; or leave it out")
+    return {"objects": [text.strip() for text in patterns]}
+
+
+def _parse(entry: Any, known_hosts: Collection[str]) -> tuple[dict[str, Any], list[str] | None]:
     if not isinstance(entry, Mapping):
         raise WaiverError("write it as {id: 1.2.5, reason: ...}")
     if strange := [key for key in entry if key not in KEYS]:
         raise WaiverError(f"{strange[0]!r:.60} is none of {', '.join(KEYS)}")
     number, reason = str(entry.get("id", "")).strip().upper(), entry.get("reason")
-    if not re.fullmatch(r"(\d{1,4}|SG)(\.\d{1,4}){1,2}", number):
+    if not NUMBER.fullmatch(number):
         raise WaiverError("`id` must be one control's number, such as 1.2.5 or SG.1")
     if not isinstance(reason, str) or not reason.strip():
         raise WaiverError(f"give a `reason` for waiving {number}; the auditor reads it")
@@ -57,4 +77,5 @@ def _parse(entry: Any, known_hosts: Collection[str]) -> tuple[dict[str, str], li
         expires = datetime.date.fromisoformat(str(entry["expires"])).isoformat() if "expires" in entry else ""
     except ValueError:
         raise WaiverError("`expires` must be a date, such as 2030-01-31") from None
-    return {"id": number, "reason": reason.strip(), "expires": expires}, hosts and [str(name) for name in hosts]
+    waiver = {"id": number, "reason": reason.strip(), "expires": expires, **_objects(entry)}
+    return waiver, hosts and [str(name) for name in hosts]

@@ -30,11 +30,15 @@ def kubespray_folder() -> Path | None:
     return Path(next(iter(collection.__path__)))
 
 
-def kubespray_fault(folder: Path | None) -> str:
+def collection_version(folder: Path | None) -> str:
     files = [folder / name for name in ("MANIFEST.json", "galaxy.yml") if folder and (folder / name).is_file()]
     found = files and re.search(r"""(?:^version|"version"): *["']?([^\s"']+)""", files[0].read_text("utf-8"), re.M)
-    if not found:
+    return found[1] if found else ""
+
+
+def kubespray_fault(folder: Path | None) -> str:
+    if not folder or not (version := collection_version(folder)):
         return f"Kubespray is missing. {GET_KUBESPRAY}"
-    if found[1].startswith(KUBESPRAY):
+    if version.startswith(KUBESPRAY):
         return ""
-    return f"{files[0].resolve().parent} is Kubespray {found[1]}, and Sprayguard needs {KUBESPRAY}x. {GET_KUBESPRAY}"
+    return f"{folder.resolve()} is Kubespray {version}, and Sprayguard needs {KUBESPRAY}x. {GET_KUBESPRAY}"

@@ -40,12 +40,8 @@ def apply(profile: Profile, host: Host) -> None:
 def exempt_namespaces(profile: Profile, host: Host) -> list[str]:
     level = host.get("kube_pod_security_default_enforce", "baseline")
     laxer = LEVELS[: LEVELS.index(level) if level in LEVELS else 1]
-    names = ["kube-system"]
-    for addon in profile.addons:
-        switch, __, value = addon.switch.partition("=")
-        if addon.level in laxer and (host.get(switch) == value if value else host.is_on(switch)):
-            names.append(host.get(addon.variable, addon.namespace))
-    return list(dict.fromkeys(names))
+    names = (addon.place(host.get) for addon in profile.addons if addon.level in laxer)
+    return list(dict.fromkeys(["kube-system", *filter(None, names)]))
 
 
 def _wanted(profile: Profile, control: Control, host: Host) -> Any:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -53,6 +53,12 @@ class Addon:
     variable: str
     namespace: str
     level: str
+
+    def place(self, get: Callable[[str, Any], Any]) -> str:
+        """Its namespace, or "" if it is off. `get` gives a variable's value, or else the default."""
+        switch, __, value = self.switch.partition("=")
+        is_on = get(switch, None) == value if value else is_true(get(switch, None))
+        return str(get(self.variable, self.namespace)) if is_on else ""
 
 
 @dataclass(frozen=True)

@@ -5,9 +5,18 @@ argument_specs:
     description: Expects Kubespray's variables, as the role kubespray_defaults gives them.
     options:
       compliance_waivers:
-        description: Accepted failures. A list of C(id) and C(reason), with C(hosts) and C(expires) if wanted.
+        description: Accepted failures. A list of C(id) and C(reason), with C(hosts), C(objects) and C(expires) if wanted.
         type: raw
         default: []
+      compliance_attestations:
+        description: The path, on the controller, of a file in which people answer the checks that only a person can judge.
+        type: str
+        default: ""
+      compliance_fail_on:
+        description: Which checks fail the run. C(scored) means those that CIS scores, and the two additional ones.
+        type: str
+        choices: [scored, all]
+        default: scored
       compliance_kube_bench_url:
         description:
           - A URL, or a path on the controller, of kube-bench's release archive. Empty means the pinned release.
@@ -23,6 +32,6 @@ argument_specs:
         type: str
         default: ""
       compliance_timeout:
-        description: Seconds for one run of kube-bench on a node.
+        description: Seconds for one run of kube-bench on a node, and for one list from the API.
         type: int
         default: 120

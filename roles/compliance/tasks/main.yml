@@ -10,6 +10,7 @@
     checksum: "{{ compliance_kube_bench_checksum }}"
     binary: "{{ compliance_kube_bench_binary }}"
     waivers: "{{ compliance_waivers }}"
+    attestations: "{{ compliance_attestations }}"
     wants_proxy: "{{ kube_proxy_deployed }}"
   vars:
     ansible_timeout: 20
@@ -43,10 +44,20 @@
   when: _compliance_scanned.scan is defined and 'etcd' in _compliance_own_roles
   register: _compliance_etcd
 
+- name: List the cluster's roles, pods and namespaces
+  sprayguard.core.compliance_objects:
+    bin_dir: "{{ bin_dir }}"
+    kubeconfig: "{{ kube_config_dir }}/admin.conf"
+    timeout: "{{ compliance_timeout }}"
+  when: "'control_plane' in _compliance_own_roles and inventory_hostname == _compliance_first_running"
+  register: _compliance_objects
+
 - name: Judge, and write the reports
   sprayguard.core.compliance_report:
     cluster: "{{ _layout_cluster_name }}"
     roles: "{{ _compliance_roles }}"
     host_etcd: "{{ not _layout_etcd_in_pods }}"
     folder: "{{ _layout_artifacts_dir }}"
+    attestations: "{{ compliance_attestations }}"
+    fail_on: "{{ compliance_fail_on }}"
   run_once: true  # noqa run-once[task]
