@@ -17,13 +17,15 @@ PER_HOST = {
     *("kube_client_tasks", "kube_client_kubeconfig", "kube_client_context", "kube_client_ca_cert"),
     *("kube_client_timeout", "kubelet_certificates_extra_names", "kubelet_certificates_unit_dir"),
     *("tmp_audit_paths", "tmp_audit_controller_paths", "tmp_audit_originals", "tmp_audit_allow"),
-    *("tmp_audit_remove", "tmp_audit_max_size", "tmp_audit_max_depth"),
+    *("tmp_audit_remove", "tmp_audit_max_size", "tmp_audit_max_depth", "backup_remote_environment"),
 }
+# These may hold a password, so each step reads the first control plane's, and no other host gets a copy.
+NEVER_COPIED = ("backup_remote", "backup_remote_config")
 
 
 def test_every_variable_is_either_the_clusters_or_each_hosts():
     public = [name for spec in variables_page.specs().values() for name in spec["options"]]
-    assert sorted([*settings.CLUSTER_WIDE, *settings.INHERITED, *PER_HOST]) == sorted(public)
+    assert sorted([*settings.CLUSTER_WIDE, *settings.INHERITED, *PER_HOST, *NEVER_COPIED]) == sorted(public)
 
 
 def test_afterwards_any_host_can_speak_for_the_cluster_and_keeps_what_is_its_own():

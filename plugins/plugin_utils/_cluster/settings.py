@@ -13,6 +13,7 @@ _ROTATION = ("until", "rollback", "give_up", "keep_pods", "timeout")
 # One value for the run. The first control plane's wins.
 CLUSTER_WIDE = (
     *("backup_recipients", "backup_dir", "backup_keep", "backup_first", "backup_connect_timeout"),
+    *("backup_schedule", "backup_keep_daily", "backup_keep_weekly", "replace_control_plane_connect_timeout"),
     *("restore_from", "restore_identity", "restore_confirm", "restore_connect_timeout"),
     *("restore_drill_bin_dir", "restore_drill_apiserver_url", "restore_drill_apiserver_checksum"),
     *("renew_certificates_force", "renew_certificates_within_days", "renew_certificates_ca_warn_days"),
@@ -33,7 +34,8 @@ INHERITED = (
     *("compliance_kube_bench_url", "compliance_kube_bench_checksum", "compliance_kube_bench_binary"),
     *("compliance_timeout", "restore_timeout", "renew_certificates_timeout", "verify_timeout"),
     *("hardening_nodes_etcd_timeout", "backup_spool_dir", "backup_node_dir", "backup_metrics_dir"),
-    *("backup_age_url", "backup_age_checksum"),
+    *("backup_age_url", "backup_age_checksum", "backup_rclone_url", "backup_rclone_checksum"),
+    "replace_control_plane_timeout",
 )
 
 
