@@ -1,10 +1,15 @@
 """The real kube-bench on the hardened cluster."""
 
+import json
+import zipfile
 from xml.etree import ElementTree
 
 import pytest
 
 from tests.support.secrets import leaked
+
+# What the profile `cis` does not set
+LEFT_OPEN = {"1.1.9", "1.2.11", "4.1.3", "4.2.7", "5.1.5", "5.2.6", "5.2.7", "5.2.8", "5.2.9", "5.3.2", "5.5.1"}
 
 
 @pytest.fixture(autouse=True)
@@ -27,6 +32,11 @@ def test_every_scored_check_passes_and_nothing_stays_behind(cluster):
     assert (scored["pass"], scored["total"]) == (65, 65)
     assert (additional["pass"], additional["total"]) == (2, 2)
     assert (manual["manual"], manual["total"]) == (66, 66)
+    verdicts = {control["id"]: control["verdict"] for control in report["controls"]}
+    assert {number for number, verdict in verdicts.items() if verdict == "fail"} == LEFT_OPEN
+    assert (report["verdicts"]["manual"], report["verdicts"]["unknown"]) == (7, 0)
+    assert all(raw["pass"] and not raw["error"] for raw in report["raw"]["totals"])
+    assert report["identity"]["uid"] == cluster.get("namespace", "kube-system")["metadata"]["uid"]
     assert {node for _, node in results(report, "pass")} == set(cluster.hosts)
     assert all(r["evidence"] for c in report["controls"] for r in c["results"] if r["status"] == "pass")
     junit = ElementTree.parse(cluster.artifacts / "compliance.xml").getroot()
@@ -37,20 +47,28 @@ def test_every_scored_check_passes_and_nothing_stays_behind(cluster):
         find = "find /tmp /var/tmp /run /root /home -xdev -name 'sprayguard-compliance-*' -o -name 'kube-bench*'"
         assert cluster.host(name).run(find).stdout == ""
     written = run.output + "".join(path.read_text() for path in cluster.artifacts.glob("compliance.*"))
+    with zipfile.ZipFile(max(cluster.artifacts.glob("evidence/*.zip"))) as pack:
+        assert sum("/kube-bench/" in name for name in pack.namelist()) == len(cluster.hosts)
+        written += "".join(pack.read(name).decode() for name in pack.namelist())
     assert len(leaked(written, cluster.secrets())) == 0
 
 
-def test_planted_faults_fail_on_their_nodes_unless_waived(cluster):
+def test_planted_faults_fail_on_their_nodes_unless_waived(cluster, tmp_path):
     worker, member = cluster.workers[0], cluster.etcd[-1]
     settings = "/etc/kubernetes/manifests/etcd.yaml" if cluster.is_stacked else "/etc/etcd.env"
     planted = {worker: "/etc/kubernetes/kubelet-config.yaml", member: settings}
     modes = {name: cluster.host(name).file(path).mode for name, path in planted.items()}
-    waivers = '{"compliance_waivers": [{"id": "1.1.7", "reason": "Planted by a test"}]}'
+    word = {"id": "5.6.1", "who": "A test", "when": "2020-01-01", "why": "One team", "until": "2999-01-01"}
+    (tmp_path / "attested").write_text(json.dumps({"attestations": [word]}))
+    given = {"compliance_waivers": [{"id": "1.1.7", "reason": "Planted by a test"}]}
+    given["compliance_attestations"] = str(tmp_path / "attested")
+    cluster.kubectl("create", "clusterrolebinding", "system:planted", "--clusterrole=cluster-admin", "--user=eve")
     try:
         for name, path in planted.items():
             cluster.host(name).check_output("chmod 644 %s", path)
-        run = cluster.playbook("compliance", "-e", waivers)
+        run = cluster.playbook("compliance", "-e", json.dumps(given))
     finally:
+        cluster.kubectl("delete", "clusterrolebinding", "system:planted")
         for name, path in planted.items():
             cluster.host(name).check_output("chmod %s %s", f"{modes[name]:o}", path)
 
@@ -58,6 +76,9 @@ def test_planted_faults_fail_on_their_nodes_unless_waived(cluster):
     assert run.code != 0
     assert results(report, "fail") == {("4.1.9", worker)}
     assert results(report, "waived") == {("1.1.7", member)}
+    changes = {change["id"]: (change["now"], change["new"]) for change in report["changes"]["controls"]}
+    assert changes["5.1.1"] == ("fail", ["User eve by ClusterRoleBinding system:planted to ClusterRole cluster-admin"])
+    assert changes["5.6.1"] == ("attested", [])
     assert "63 of 65" in run.output
     assert "Planted by a test" in (cluster.artifacts / "compliance.html").read_text()
 

@@ -63,10 +63,11 @@ def _findings(control: Mapping[str, Any]) -> Iterator[str]:
     if shown or (control["verdict"] == "unknown" and not control["results"]):
         word = control["verdict"] if is_open(control) else "waived"
         yield f"{word.upper():<10}{control['id']:<8}{control['title']}"
+    nodes: dict[str, list[str]] = {}
     for group in shown:
         detail = f"waived: {group['waiver']}" if group["waiver"] else "; ".join(group["evidence"][:3])
-        said = ". ".join(filter(None, (detail[:200], group["note"])))
-        yield f"{'':<18}{some_names(group['nodes'], MOST_NAMES)}: {said}"
+        nodes.setdefault(". ".join(filter(None, (detail[:200], group["note"]))), []).extend(group["nodes"])
+    yield from (f"{'':<18}{some_names(names, MOST_NAMES)}: {said}" for said, names in nodes.items())
 
 
 def screen(report: Report) -> str:

@@ -59,7 +59,7 @@ _CONTROLLERS = {
     "disruption-controller horizontal-pod-autoscaler": (WILDCARD,),
     "generic-garbage-collector namespace-controller": (WILDCARD, "5.1.2", "5.1.10", "5.1.11", "5.1.12"),
     "persistent-volume-binder": ("5.1.2", "5.1.4", "5.1.9"),
-    "expand-controller": ("5.1.2",),
+    "expand-controller": ("5.1.2",),  # an upgraded cluster keeps the rules of earlier versions
     "resourcequota-controller": (WILDCARD, "5.1.2"),
 }
 BUILT_IN: Mapping[str, Collection[str]] = {
