@@ -11,7 +11,7 @@ ROUNDS ?= 1
 export PATH := $(CURDIR)/.venv/bin:$(PATH)
 export LC_ALL ?= C.UTF-8
 
-.PHONY: setup kubespray deployable lab lab-down test test-matrix lint sanity e2e e2e-deploy e2e-vms e2e-lifecycle e2e-harden e2e-pods e2e-faults e2e-release e2e-trust e2e-backups e2e-losses e2e-install bench
+.PHONY: setup kubespray deployable lab lab-down test test-matrix lint sanity e2e e2e-deploy e2e-vms e2e-lifecycle e2e-harden e2e-strict e2e-pods e2e-faults e2e-release e2e-trust e2e-backups e2e-losses e2e-install bench
 .NOTPARALLEL:
 
 setup: .venv/.installed kubespray
@@ -84,6 +84,10 @@ e2e-lifecycle: deployable lab-down lab
 e2e-harden: deployable lab-down
 	lab/ctl up $(SHAPE)
 	lab/run pytest --exitfirst --verbose --durations=0 -rP molecule/shared/adoption
+	lab/ctl down
+
+e2e-strict: deployable lab-down lab
+	lab/run pytest --exitfirst --verbose --durations=0 -rP molecule/shared/strict
 	lab/ctl down
 
 e2e-pods: deployable lab-down lab

@@ -16,6 +16,8 @@
 
 - name: Finish the hardening profile
   ansible.builtin.import_playbook: plays/profile_nodes.yml
+  vars:
+    _hardening_cluster_may_break: true
 
 - name: Prove the result
   ansible.builtin.import_playbook: "plays/{{ ('harden' | sprayguard.core.job).proof }}.yml"

@@ -37,3 +37,16 @@
     - name: Plan the changes
       ansible.builtin.import_role:
         name: sprayguard.core.harden
+
+- name: Plan the changes to the cluster's objects
+  hosts: kube_control_plane
+  gather_facts: false
+  any_errors_fatal: true
+  vars:
+    _hardening_cluster_is_preview: true
+    _hardening_cluster_may_break: true
+  environment: "{{ proxy_disable_env }}"
+  tags: always
+  roles:
+    - kubernetes_sigs.kubespray.kubespray_defaults
+    - sprayguard.core.hardening_cluster

@@ -15,5 +15,19 @@
         name: sprayguard.core.hardening_nodes
       when: _layout_is_hardened
 
+- name: Harden the cluster's objects
+  hosts: kube_control_plane
+  gather_facts: false
+  strategy: linear
+  environment: "{{ proxy_disable_env }}"
+  tags: [always, hardening]
+  roles:
+    - kubernetes_sigs.kubespray.kubespray_defaults
+  tasks:
+    - name: Set network policies and default service accounts
+      ansible.builtin.import_role:
+        name: sprayguard.core.hardening_cluster
+      when: not ansible_check_mode  # a new cluster has no API to ask
+
 - name: Approve the kubelets' serving certificates
   ansible.builtin.import_playbook: kubelet_certificates.yml

@@ -31,9 +31,9 @@ class ActionModule(Action):
         names += [name for group in sorted(GROUPS["all"]) for name in groups.get(group, ()) if name in in_run]
         is_second_pass = "answers" in self.args
         hosts = [read_host(self._task, name) for name in dict.fromkeys(names)]
-        if chosen_profile(hosts) == "none":
+        if (name := chosen_profile(hosts)) == "none":
             return {"settings": {}, "probes": {}}
-        profile = Profile.parse(Path(self.args["controls"]).read_text(encoding="utf-8"))
+        profile = Profile.parse(Path(self.args["controls"]).read_text(encoding="utf-8"), name)
         refusals = decision.decide(profile, hosts)
         planes = [host for host in hosts if host.is_in("control_plane")]
         job = registry.job_named(self.args["job"])
@@ -51,6 +51,8 @@ class ActionModule(Action):
             self.warn(*decision.notices(profile, hosts))
         probed = planes if job.profile is registry.Profile.DEPLOY else []
         return {
+            "name": name,
+            "overrides": decision.override_lines(profile, hosts),
             "settings": {host.name: host.settings for host in hosts},
             "probes": {host.name: probe_script(host.get("kube_manifest_dir"), profile) for host in probed},
             "_ansible_no_log": True,  # the settings include the operator's extra arguments
@@ -59,4 +61,6 @@ class ActionModule(Action):
     def _report(self, profile: Profile, hosts: list[Host]) -> None:
         self.warn(*(f"The inventory overrides {line}" for line in decision.override_lines(profile, hosts)))
         count = len({setting for host in hosts for setting in host.overrides})
-        self.tell(f"hardening_profile: cis. The inventory overrides {count} of {len(profile.controls)} controls.")
+        self.tell(
+            f"hardening_profile: {profile.name}. The inventory overrides {count} of {len(profile.controls)} controls."
+        )

@@ -35,13 +35,8 @@ rejected:
 
 from ansible.module_utils.basic import AnsibleModule
 from ansible_collections.sprayguard.core.plugins.module_utils._kube.kubectl import Kubectl, KubectlError
-from ansible_collections.sprayguard.core.plugins.module_utils._kube.pod_security import rejected
+from ansible_collections.sprayguard.core.plugins.module_utils._kube.pod_security import list_workloads, rejected
 
-KINDS = {
-    "/api/v1": ("Pod", "ReplicationController"),
-    "/apis/apps/v1": ("Deployment", "ReplicaSet", "StatefulSet", "DaemonSet"),
-    "/apis/batch/v1": ("CronJob", "Job"),
-}
 ARGUMENTS = {
     "level": {"type": "str", "required": True, "choices": ["privileged", "baseline", "restricted"]},
     "exempt_namespaces": {"type": "list", "elements": "str", "default": []},
@@ -60,12 +55,7 @@ def main() -> None:
         kubectl = Kubectl(params["kubectl"], params["kubeconfig"], server=server, timeout=300)
         try:
             namespaces = kubectl.items("/api/v1/namespaces")
-            items = [
-                {**item, "kind": kind}
-                for group, kinds in KINDS.items()
-                for kind in kinds
-                for item in kubectl.items(f"{group}/{kind.lower()}s")
-            ]
+            items = list_workloads(kubectl)
         except KubectlError as error:
             faults.append(f"{server}: {error}")
             continue

@@ -20,6 +20,7 @@ options:
       group: {description: The group., type: str}
       at_most: {description: The widest mode allowed in octal., type: str}
       recurse: {description: Whether all below a folder is included., type: bool, default: false}
+      only_files: {description: Whether folders are left as they are., type: bool, default: false}
 attributes:
   check_mode: {description: Tells which paths it would change., support: full}
 extends_documentation_fragment: [sprayguard.core.modes]
@@ -54,6 +55,8 @@ def covered(rule: dict[str, Any]) -> Iterator[str]:
 
 def tighten(path: str, rule: dict[str, Any], dry_run: bool) -> bool:
     found = os.lstat(path)
+    if rule["only_files"] and stat.S_ISDIR(found.st_mode):
+        return False
     user = pwd.getpwnam(rule["owner"]).pw_uid if rule["owner"] else found.st_uid
     group = grp.getgrnam(rule["group"]).gr_gid if rule["group"] else found.st_gid
     mode = stat.S_IMODE(found.st_mode)
@@ -73,6 +76,7 @@ def main() -> None:
         "group": {"type": "str"},
         "at_most": {"type": "str"},
         "recurse": {"type": "bool", "default": False},
+        "only_files": {"type": "bool", "default": False},
     }
     module = AnsibleModule(
         argument_spec={"rules": {"type": "list", "elements": "dict", "required": True, "options": options}},
@@ -84,6 +88,8 @@ def main() -> None:
             try:
                 if tighten(path, rule, module.check_mode):
                     changed.append(path)
+            except FileNotFoundError:  # as the address of a pod that has just ended
+                continue
             except KeyError as error:
                 module.warn(f"{path} keeps its owner: {error.args[0]}")
             except OSError as error:

@@ -14,6 +14,7 @@ from tests.support import variables_page
 PER_HOST = {
     *("compliance_waivers", "discover_timeout", "harden_timeout", "rollout_ignore_pods", "operator_lock_dir"),
     *("hardening_nodes_etcd_unprivileged", "hardening_nodes_root", "hardening_profile_kubelet_addresses"),
+    "hardening_nodes_private_cni_files",
     *("kube_client_tasks", "kube_client_kubeconfig", "kube_client_context", "kube_client_ca_cert"),
     *("kube_client_timeout", "kubelet_certificates_extra_names", "kubelet_certificates_unit_dir"),
     *("tmp_audit_paths", "tmp_audit_controller_paths", "tmp_audit_originals", "tmp_audit_allow"),

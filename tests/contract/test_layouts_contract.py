@@ -18,7 +18,7 @@ def test_every_play_that_reaches_a_host_has_kubesprays_way_through_the_bastion()
     files = [*ROOT.glob("playbooks/*.yml"), *ROOT.glob("playbooks/plays/*.yml")]
     plays = [play for path in files for play in yaml.safe_load(path.read_text()) if play.keys() & {"tasks", "roles"}]
     without = [play["name"] for play in plays if "kubespray_defaults" not in str(play.get("roles", [""])[0])]
-    assert without == ["Check the inventory"]  # which connects to none
+    assert without == ["Check the inventory", "Name the controls that are off"]  # which connect to none
 
 
 def test_cri_o_is_asked_as_kubespray_asks_it():

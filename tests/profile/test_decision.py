@@ -8,7 +8,7 @@ from ansible_collections.sprayguard.core.plugins.plugin_utils._profile.choice im
 from ansible_collections.sprayguard.core.plugins.plugin_utils._profile.model import Host
 from ansible_collections.sprayguard.core.plugins.plugin_utils._verdict import RefusalError
 
-from tests.support.controls_page import PAGE, PROFILE, page
+from tests.support.controls_page import PAGE, PROFILE, STRICT, page
 
 PLUGINS = "kube_apiserver_enable_admission_plugins"
 
@@ -22,6 +22,18 @@ def test_an_empty_inventory_gets_every_control():
     assert decision.decide(PROFILE, [host]) == []
     assert host.overrides == {}
     assert set(host.settings) == {control.setting for control in PROFILE.controls if not control.stock}
+
+
+def test_the_strict_profile_adds_to_cis_and_gives_way_to_preloaded_images():
+    usual, strict, preloaded = plane(), plane(argocd_enabled=True), plane(download_run_once=True)
+    assert decision.decide(PROFILE, [usual]) + decision.decide(STRICT, [strict, preloaded]) == []
+    assert {name: value for name, value in strict.settings.items() if usual.settings.get(name) != value} == {
+        PLUGINS: [*usual.settings[PLUGINS], "AlwaysPullImages"],
+        "kube_pod_security_default_enforce": "restricted",
+        "kube_pod_security_exemptions_namespaces": ["kube-system", "argocd"],
+        **{control.setting: True for control in STRICT.controls[len(PROFILE.controls) :]},
+    }
+    assert (preloaded.settings[PLUGINS], list(preloaded.overrides)) == (usual.settings[PLUGINS], [PLUGINS])
 
 
 def test_the_operators_value_always_wins_and_each_departure_is_listed():

@@ -9,7 +9,7 @@ import yaml
 from ansible_collections.sprayguard.core.plugins.module_utils._etcd.drop_in import DropIn
 
 from tests.support.controller import LOCAL
-from tests.support.controls_page import PROFILE
+from tests.support.controls_page import PROFILE, STRICT
 from tests.support.keyed_nodes import Cluster
 from tests.support.paths import KUBESPRAY, ROOT
 
@@ -32,7 +32,7 @@ def effective(controller, inventory, *args):
 
 def test_every_setting_of_the_profile_can_be_set():
     tasks = yaml.safe_load((ROOT / "roles/hardening_profile/tasks/set.yml").read_text())
-    wanted = {control.setting for control in PROFILE.controls if not control.stock}
+    wanted = {control.setting for control in STRICT.controls if not control.stock}
     assert {*tasks[0]["ansible.builtin.set_fact"], "kubelet_secure_addresses"} == {*wanted, "hardening_profile"}
 
 

@@ -9,15 +9,22 @@ sys.path.append(str(ROOT / "playbooks" / "collections"))
 from ansible_collections.sprayguard.core.plugins.plugin_utils._profile.model import Profile
 
 PAGE = ROOT / "docs" / "controls.md"
-PROFILE = Profile.parse((ROOT / "roles/hardening_profile/files/controls.yml").read_text())
+TEXT = (ROOT / "roles/hardening_profile/files/controls.yml").read_text()
+PROFILE, STRICT = (Profile.parse(TEXT, name) for name in ("cis", "cis_strict"))
 RULES = {"at_least": "at least ", "one_of": "one of ", "within": "some of ", "adds": "also ", "lacks": "none of "}
 HEAD = """\
-# The controls of `hardening_profile: cis`
+# The controls of the hardening profiles
 
 Generated from [controls.yml](../roles/hardening_profile/files/controls.yml) by
 `.venv/bin/python -m tests.support.controls_page`. [Hardening](hardening.md) says how to override one.
 """
-SECTIONS = {False: "Set by the profile", True: "Right in stock Kubespray, and reported if you change them"}
+SECTIONS = {
+    "Set by `cis` and `cis_strict`": [control for control in PROFILE.controls if not control.stock],
+    "Set by `cis_strict` alone": [control for control in STRICT.controls if control not in PROFILE.controls],
+    "Right in stock Kubespray, and reported if you change them": [
+        control for control in PROFILE.controls if control.stock
+    ],
+}
 
 
 def row(control):
@@ -28,9 +35,9 @@ def row(control):
 
 def page():
     text = HEAD
-    for stock, title in SECTIONS.items():
+    for title, controls in SECTIONS.items():
         text += f"\n## {title}\n\n| Setting | Value | CIS | Reason | What it can break |\n|---|---|---|---|---|\n"
-        text += "".join(row(control) for control in PROFILE.controls if control.stock == stock)
+        text += "".join(map(row, controls))
     return text
 
 

@@ -8,6 +8,8 @@ from __future__ import annotations
 
 from typing import Any, Collection, Dict, Iterator, Mapping, Sequence
 
+from ansible_collections.sprayguard.core.plugins.module_utils._kube.kubectl import Kubectl
+
 Object = Dict[str, Any]
 
 ENFORCE_LABEL = "pod-security.kubernetes.io/enforce"
@@ -26,6 +28,11 @@ SELINUX_TYPES = {"", "container_t", "container_init_t", "container_kvm_t", "cont
 RESTRICTED_VOLUMES = {
     *("configMap", "csi", "downwardAPI", "emptyDir", "ephemeral", "image", "persistentVolumeClaim"),
     *("projected", "secret"),
+}
+KINDS = {
+    "/api/v1": ("Pod", "ReplicationController"),
+    "/apis/apps/v1": ("Deployment", "ReplicaSet", "StatefulSet", "DaemonSet"),
+    "/apis/batch/v1": ("CronJob", "Job"),
 }
 CONFINED = ("RuntimeDefault", "Localhost")
 
@@ -111,6 +118,20 @@ def _workload(item: Object, by_uid: Mapping[str, Object]) -> str:
     return f"{item['metadata']['namespace']}/{kind}/{name}"
 
 
+def list_workloads(kubectl: Kubectl) -> list[Object]:
+    paths = {kind: f"{group}/{kind.lower()}s" for group, kinds in KINDS.items() for kind in kinds}
+    return [{**item, "kind": kind} for kind, path in paths.items() for item in kubectl.items(path)]
+
+
+def live_templates(items: Sequence[Object]) -> Iterator[tuple[str, Object]]:
+    """Each pod that runs and each template that may yet make one, with its workload as NAMESPACE/KIND/NAME."""
+    by_uid = {item["metadata"]["uid"]: item for item in items}
+    for item in items:
+        is_over = dig(item, "status", "phase") in ("Succeeded", "Failed") or dig(item, "status", "completionTime")
+        if not is_over and not (item["kind"] == "ReplicaSet" and item["spec"].get("replicas") == 0):
+            yield _workload(item, by_uid), _template(item)
+
+
 def rejected(
     items: Sequence[Object],
     namespaces: Sequence[Object],
@@ -120,14 +141,13 @@ def rejected(
 ) -> dict[str, list[str]]:
     """Map each workload to its faults. A namespace with a level of its own is not under the default."""
     bound = {ns["metadata"]["name"] for ns in namespaces if ENFORCE_LABEL not in (ns["metadata"].get("labels") or {})}
-    by_uid = {item["metadata"]["uid"]: item for item in items}
     found: dict[str, set[str]] = {}
-    for item in items:
-        namespace, template = item["metadata"]["namespace"], _template(item)
-        over = dig(item, "status", "phase") in ("Succeeded", "Failed") or dig(item, "status", "completionTime")
-        old_revision = item["kind"] == "ReplicaSet" and item["spec"].get("replicas") == 0
-        if namespace not in bound or namespace in exempt or over or old_revision:
-            continue
-        if template["spec"].get("runtimeClassName") not in exempt_runtimes:
-            found.setdefault(_workload(item, by_uid), set()).update(violations(template, level))
+    for name, template in live_templates(items):
+        namespace = name.partition("/")[0]
+        if (
+            namespace in bound
+            and namespace not in exempt
+            and template["spec"].get("runtimeClassName") not in exempt_runtimes
+        ):
+            found.setdefault(name, set()).update(violations(template, level))
     return {name: sorted(reasons) for name, reasons in sorted(found.items()) if reasons}

@@ -18,6 +18,10 @@ CLUSTER_WIDE = (
     *("restore_drill_bin_dir", "restore_drill_apiserver_url", "restore_drill_apiserver_checksum"),
     *("renew_certificates_force", "renew_certificates_within_days", "renew_certificates_ca_warn_days"),
     *("access_users", "access_lifetime", "access_reissue", "access_server", "access_timeout"),
+    *(
+        f"hardening_cluster_{name}"
+        for name in ("deny_traffic", "unmount_tokens", "private_proxy_files", "skip_namespaces")
+    ),
     *("compliance_attestations", "compliance_fail_on"),
     *("verify_wait", "verify_skip", "verify_network_timeout"),
     *("verify_certificate_warn_days", "verify_certificate_fail_days", "verify_ca_warn_days"),

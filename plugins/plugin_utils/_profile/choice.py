@@ -16,11 +16,12 @@ def chosen_profile(hosts: Sequence[Host]) -> str:
         value = host.given["hardening_profile"]
         name = str(value).strip().lower()
         if name not in PROFILES:
-            raise RefusalError(f"{host.name}: hardening_profile is {value!r}. Set it to {' or '.join(PROFILES)}.")
+            raise RefusalError(f"{host.name}: hardening_profile is {value!r}. Set it to one of {', '.join(PROFILES)}.")
         asked.setdefault(name, host.name)
     if len(asked) > 1:
+        listed = " and ".join(f"{name} for {asked[name]}" for name in sorted(asked))
         raise RefusalError(
-            f"hardening_profile is cis for {asked['cis']} and none for {asked['none']}, but a cluster has one "
+            f"hardening_profile is {listed}, but a cluster has one "
             "profile. Set it once, in group_vars/k8s_cluster/, and override single controls where you need to."
         )
     return next(iter(asked), "none")

@@ -87,6 +87,8 @@ def _add_plugins(wanted: list[str], host: Host) -> str:
     off = {name: "is disabled" for name in host.items("kube_apiserver_disable_admission_plugins") if name in wanted}
     if not host.is_on(ADMISSION_FILE) and "EventRateLimit" not in host.items(PLUGINS):
         off.setdefault("EventRateLimit", f"needs {ADMISSION_FILE}")
+    if "AlwaysPullImages" in wanted and host.is_on("download_run_once"):
+        off.setdefault("AlwaysPullImages", "would ignore the images that download_run_once loads")
     departures = [f"{name} {why}" for name, why in off.items()]
     departures.append(_add(PLUGINS, [name for name in wanted if name not in off], host))
     if "AlwaysAdmit" in host.items(PLUGINS):

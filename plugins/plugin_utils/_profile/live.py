@@ -55,7 +55,7 @@ def live_refusals(profile: Profile, planes: Sequence[Host], live: Mapping[str, F
         flags = list(dict.fromkeys(flag for name in names for flag in behind[name]))
         unsafe = any(flag.endswith("encryption-provider-config") for flag in flags)
         yield (
-            f"hardening_profile is cis, but the control plane on {', '.join(names)} runs without the profile's "
+            f"hardening_profile is {profile.name}, but the control plane on {', '.join(names)} runs without its "
             f"{', '.join(flags)}. Kubespray's cluster.yml would not apply these"
             + (", and an upgrade would start to encrypt while other API servers cannot yet read" if unsafe else "")
             + ". Run harden.yml first. To work on the cluster as it is, pass -e hardening_profile=none."

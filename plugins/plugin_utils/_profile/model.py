@@ -9,7 +9,7 @@ from typing import Any
 import yaml
 from ansible_collections.sprayguard.core.plugins.plugin_utils._profile.addresses import KUBELET_GROUPS
 
-PROFILES = ("none", "cis")
+PROFILES = ("none", "cis", "cis_strict")
 EXTRA_ARGS = {
     "apiserver": "kube_kubeadm_apiserver_extra_args",
     "controller": "kube_kubeadm_controller_extra_args",
@@ -65,11 +65,14 @@ class Addon:
 class Profile:
     controls: list[Control]
     addons: list[Addon]
+    name: str = "cis"
 
     @classmethod
-    def parse(cls, text: str) -> Profile:
+    def parse(cls, text: str, name: str = "cis") -> Profile:
         data = yaml.safe_load(text)
-        return cls([Control(**item) for item in data["controls"]], [Addon(**item) for item in data["addons"]])
+        listed = [*data["controls"], *(data["strict"] if name == "cis_strict" else ())]
+        controls = {item["setting"]: Control(**item) for item in listed}
+        return cls(list(controls.values()), [Addon(**item) for item in data["addons"]], name)
 
 
 @dataclass

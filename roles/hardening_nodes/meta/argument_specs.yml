@@ -12,6 +12,10 @@ argument_specs:
         description: Seconds to wait for etcd to be healthy, before and after a member's restart.
         type: int
         default: 90
+      hardening_nodes_private_cni_files:
+        description: Whether only root can read the network plugin's files. On in C(cis_strict).
+        type: bool
+        default: false
       hardening_nodes_root:
         description: The folder that holds the paths which Kubespray fixes, such as C(etc/systemd).
         type: path

@@ -1,5 +1,5 @@
 ---
-# The controls of `hardening_profile: cis`. docs/controls.md is generated from this file: python -m tests.support.controls_page
+# The controls of `hardening_profile`. docs/controls.md is generated from this file: python -m tests.support.controls_page
 #
 # setting, value   Kubespray's variable, and what the profile wants in it
 # rule             equal (the default), at_least, one_of (the first is set), within (any part of the list will do),
@@ -377,6 +377,51 @@ controls:
     cis: ["2.5"]
     reason: etcd accepts only peers with a certificate.
     breaks: Nothing known.
+
+# What `cis_strict` has besides. A control for a setting that is listed above takes the place of that one.
+strict:
+  - setting: kube_apiserver_enable_admission_plugins
+    value: [NodeRestriction, PodSecurity, EventRateLimit, DenyServiceExternalIPs, AlwaysPullImages]
+    rule: adds
+    flags: {apiserver: {enable-admission-plugins: null}}
+    cis: [1.2.3, 1.2.9, 1.2.11, 1.2.14]
+    reason: A pod gets only the images that its own credentials can pull.
+    breaks: No pod starts while its registry is down. With download_run_once, the profile leaves AlwaysPullImages out.
+
+  - setting: kube_pod_security_default_enforce
+    value: restricted
+    cis: [5.2.6, 5.2.7, 5.2.8, 5.2.9, 5.6.2, 5.6.3]
+    reason: Containers run without root and without capabilities.
+    breaks: Every new pod that does not ask for that in its securityContext.
+
+  - setting: hardening_cluster_deny_traffic
+    value: true
+    rule: node
+    cis: [5.3.2]
+    reason: A pod reaches only DNS, and nothing reaches it, until you allow more.
+    breaks: All other traffic in a namespace that had no NetworkPolicy.
+
+  - setting: hardening_cluster_unmount_tokens
+    value: true
+    rule: node
+    cis: [5.1.5, 5.1.6]
+    reason: A pod gets a token only with a service account of its own.
+    breaks: New pods that use the API as the service account `default`.
+
+  - setting: hardening_cluster_private_proxy_files
+    value: true
+    rule: node
+    cis: [4.1.3]
+    reason: Only root can read kube-proxy's kubeconfig.
+    breaks: Restarts kube-proxy, one node at a time, now and after each upgrade.
+
+  - setting: hardening_nodes_private_cni_files
+    value: true
+    rule: node
+    hosts: nodes
+    cis: [1.1.9, 1.1.10]
+    reason: Only root can read the network plugin's settings, which may hold a token.
+    breaks: A plugin whose agent does not run as root.
 
 # Kubespray's add-ons that can live outside kube-system, and the strictest level at which each is sure to run.
 # MetalLB is absent because it labels its own namespace.

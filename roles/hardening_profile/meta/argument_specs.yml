@@ -3,7 +3,7 @@ argument_specs:
   main:
     short_description: Set the variables of the hardening profile that the inventory asks for
     description:
-      - Reads C(hardening_profile), which is C(none) or C(cis), and Kubespray's variables. Changes nothing on a node.
+      - Reads C(hardening_profile), which is C(none), C(cis) or C(cis_strict), and Kubespray's variables. Changes nothing on a node.
       - The controls are in C(files/controls.yml).
     options:
       hardening_profile_kubelet_addresses:

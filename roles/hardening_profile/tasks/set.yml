@@ -2,7 +2,7 @@
 # As facts they outrank Kubespray's defaults, and stay out of the fact cache. A value of the operator's is omitted.
 - name: Set the profile's variables on each host  # noqa: run-once[task] var-naming[no-role-prefix]
   ansible.builtin.set_fact:
-    hardening_profile: cis
+    hardening_profile: "{{ hardening_profile_resolved.name }}"
     kube_encrypt_secret_data: "{{ item.value.kube_encrypt_secret_data | default(omit) }}"
     kubernetes_audit: "{{ item.value.kubernetes_audit | default(omit) }}"
     kube_apiserver_use_authentication_config_file: "{{ item.value.kube_apiserver_use_authentication_config_file | default(omit) }}"
@@ -26,6 +26,11 @@
     kube_cert_group: "{{ item.value.kube_cert_group | default(omit) }}"
     hardening_nodes_etcd_unprivileged: "{{ item.value.hardening_nodes_etcd_unprivileged | default(omit) }}"
     etcd_owner: "{{ item.value.etcd_owner | default(omit) }}"
+    kube_pod_security_default_enforce: "{{ item.value.kube_pod_security_default_enforce | default(omit) }}"
+    hardening_nodes_private_cni_files: "{{ item.value.hardening_nodes_private_cni_files | default(omit) }}"
+    hardening_cluster_deny_traffic: "{{ item.value.hardening_cluster_deny_traffic | default(omit) }}"
+    hardening_cluster_unmount_tokens: "{{ item.value.hardening_cluster_unmount_tokens | default(omit) }}"
+    hardening_cluster_private_proxy_files: "{{ item.value.hardening_cluster_private_proxy_files | default(omit) }}"
   delegate_to: "{{ item.key }}"
   delegate_facts: true
   loop: "{{ hardening_profile_resolved.settings | dict2items }}"

@@ -12,5 +12,5 @@ _layout_etcd_in_pods: "{{ query('sprayguard.core.cluster', 'has_etcd_in_pods')[0
 _layout_is_control_plane: "{{ 'kube_control_plane' in group_names }}"
 _layout_is_etcd: "{{ inventory_hostname in _layout_etcd_hosts }}"
 _layout_etcd_is_native: "{{ 'etcd' in group_names and etcd_deployment_type == 'host' }}"
-_layout_is_hardened: "{{ hardening_profile | default('none') | lower | trim == 'cis' }}"
+_layout_is_hardened: "{{ hardening_profile | default('none') | lower | trim in ['cis', 'cis_strict'] }}"
 _layout_approves_kubelets: "{{ kubelet_rotate_server_certificates | bool and not kubelet_csr_approver_enabled | default(false) | bool }}"

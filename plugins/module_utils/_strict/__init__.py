@@ -1,0 +1,1 @@
+"""The part of the strict profile that lives in the API."""
