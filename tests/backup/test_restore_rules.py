@@ -2,7 +2,10 @@ import json
 import random
 
 import pytest
+from ansible_collections.sprayguard.core.plugins.module_utils._backup.restore import Restore
 from ansible_collections.sprayguard.core.plugins.module_utils._etcd import snapshots
+from ansible_collections.sprayguard.core.plugins.module_utils._host.host import Host
+from ansible_collections.sprayguard.core.plugins.module_utils._layout import NodeLayout
 from ansible_collections.sprayguard.core.plugins.module_utils._pki import lineage
 from ansible_collections.sprayguard.core.plugins.plugin_utils._backup import rebuild, restore_rules
 from ansible_collections.sprayguard.core.plugins.plugin_utils._cluster.cluster import Cluster
@@ -160,3 +163,15 @@ def test_wiped_control_planes_get_the_network_plugin_also_in_a_second_run():
     assert network(host(ca="x"), host("cp2", ca="x")) == []
     assert network(host(ca="x"), host("cp2")) == ["cp1", "cp2"]
     assert network(host(ca="x", record=begun("stopped"))) == ["cp1"]
+
+
+def test_a_new_control_plane_that_joins_later_starts_only_its_etcd(tmp_path, monkeypatch):
+    started = []
+    monkeypatch.setattr(Host, "start_unit", lambda _, name: started.append(name))
+    layout = NodeLayout(is_control_plane=True, is_etcd=True, config_dir=str(tmp_path), manifest_dir=str(tmp_path))
+    restore = Restore(layout, "B", "A", [], [], {}, None, 1)
+    restore.start()
+    assert started == ["etcd"]
+    (tmp_path / "kube-apiserver.yaml").touch()
+    restore.start()
+    assert started == ["etcd", "etcd", "kubelet"]

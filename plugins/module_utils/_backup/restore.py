@@ -100,7 +100,8 @@ class Restore:
         restore_record.write(self.layout, self.backup, self.attempt, restore_record.STARTED)
         for member in self.members:
             member.start()
-        if self.layout.is_control_plane:
+        # Of new machines, only the first has a kubelet by now. The others join later.
+        if self.layout.is_control_plane and os.path.exists(self.layout.manifest()):
             self.host.start_unit(KUBELET)
 
     def wait(self) -> None:
