@@ -35,9 +35,8 @@ OPTIONS = {
     "fail_on": {"type": "str", "choices": ["scored", "all"], "default": "scored"},
 }
 ROOT = Path(__file__).parents[2]
-METALLB = Addon(
-    "metallb_enabled", "metallb_namespace", "metallb-system", "privileged"
-)  # which the profile need not know
+# The profile's list of add-ons lacks it, as it labels its own namespace.
+METALLB = Addon("metallb_enabled", "metallb_namespace", "metallb-system", "privileged")
 
 
 class ActionModule(Action):
@@ -46,10 +45,8 @@ class ActionModule(Action):
     def act(self) -> dict[str, Any]:
         __, options = self.validate_argument_spec(OPTIONS)
         found, folder, now = self._gather(options), Path(options["folder"]), datetime.datetime.now(datetime.UTC)
-        controls, attested = (
-            catalog.read(found.archive) if found.archive else [],
-            attestations.read(options["attestations"]),
-        )
+        controls = catalog.read(found.archive) if found.archive else []
+        attested = attestations.read(options["attestations"])
         report = verdict.document(options["cluster"], controls, found.nodes, now, attested, options["fail_on"])
         others, files = pack.other_reports(folder)
         report = verdict.printable(

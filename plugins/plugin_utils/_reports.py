@@ -10,8 +10,12 @@ from ansible_collections.sprayguard.core.plugins.module_utils._host.files import
 from ansible_collections.sprayguard.core.plugins.plugin_utils._verdict import RefusalError
 
 
+def as_json(content: object) -> str:
+    return json.dumps(content, indent=2) + "\n"
+
+
 def write_report(path: str, report: str | bytes | Mapping[str, Any]) -> None:
     try:
-        write_file(path, report if isinstance(report, str | bytes) else json.dumps(report, indent=2) + "\n")
+        write_file(path, report if isinstance(report, str | bytes) else as_json(report))
     except OSError as error:
         raise RefusalError(f"Cannot write {path}: {error.strerror}. Set artifacts_dir to a folder of yours.") from None

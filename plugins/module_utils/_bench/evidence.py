@@ -23,7 +23,7 @@ def reduce(result: Mapping[str, Any]) -> dict[str, Any]:
     if result.get("AuditEnv") and actual.startswith("cat: "):  # which kube-bench takes for an environment
         actual, error = "", "the scanner can read the environment only if exactly one process is named etcd"
     elif not error and any(map(_COMPLAINT.match, actual.splitlines())):  # a pipe's status is that of its last command
-        error = _error(f"failed to run, output: {actual}, error: it printed an error")
+        error = _failure(actual, "it printed an error")
     if error or not actual.strip():
         lines = []
     elif broad:
@@ -49,8 +49,12 @@ def _error(reason: str) -> str:
     """kube-bench quotes a failed command's whole output."""
     if not reason.startswith("failed to run"):
         return ""
-    cause = re.search(r"No such file or directory|Permission denied|not found", reason.partition(", output: ")[2])
-    return f"the scanner's command failed: {cause.group() if cause else reason.rpartition(', error: ')[2][:80]}"
+    return _failure(reason.partition(", output: ")[2], reason.rpartition(", error: ")[2][:80])
+
+
+def _failure(output: str, otherwise: str) -> str:
+    cause = re.search(r"No such file or directory|Permission denied|not found", output)
+    return f"the scanner's command failed: {cause.group() if cause else otherwise}"
 
 
 def _setting(name: str, text: str) -> list[str]:

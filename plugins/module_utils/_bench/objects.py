@@ -3,13 +3,12 @@
 from __future__ import annotations
 
 import json
-from typing import Any, Callable, Dict, Iterator
+from typing import Any, Callable, Iterator
 
 from ansible_collections.sprayguard.core.plugins.module_utils._kube import pod_security
 from ansible_collections.sprayguard.core.plugins.module_utils._kube.kubectl import Cause, Kubectl, KubectlError
-from ansible_collections.sprayguard.core.plugins.module_utils._kube.pod_security import containers_of, dig
+from ansible_collections.sprayguard.core.plugins.module_utils._kube.pod_security import Object, containers_of, dig
 
-Object = Dict[str, Any]
 RBAC = "/apis/rbac.authorization.k8s.io/v1"
 _IN_DEFAULT = {
     "/api/v1": {"services": "Service", "persistentvolumeclaims": "PersistentVolumeClaim"},
@@ -60,7 +59,7 @@ def _pod(item: Object) -> Object | None:
     if dig(item, "status", "phase") in ("Succeeded", "Failed"):
         return None
     metadata, kind, name = item["metadata"], "Pod", item["metadata"]["name"]
-    is_static = "kubernetes.io/config.mirror" in (metadata.get("annotations") or {})
+    is_static = pod_security.is_static(item)
     for owner in (owner for owner in metadata.get("ownerReferences") or [] if owner.get("controller")):
         stem, __, end = owner["name"].rpartition("-")
         if owner["kind"] == "ReplicaSet" and end == dig(metadata, "labels", "pod-template-hash"):

@@ -12,6 +12,7 @@ from ansible_collections.sprayguard.core.plugins.module_utils._kube.kubectl impo
 
 Object = Dict[str, Any]
 
+LEVELS = ("privileged", "baseline", "restricted")
 ENFORCE_LABEL = "pod-security.kubernetes.io/enforce"
 BASELINE_CAPABILITIES = {
     *("AUDIT_WRITE", "CHOWN", "DAC_OVERRIDE", "FOWNER", "FSETID", "KILL", "MKNOD", "NET_BIND_SERVICE"),
@@ -41,6 +42,11 @@ def dig(value: Any, *keys: str) -> Any:
     for key in keys:
         value = (value or {}).get(key)
     return value
+
+
+def is_static(template: Object) -> bool:
+    """Whether it is the API's copy of a pod that a kubelet starts from a file."""
+    return "kubernetes.io/config.mirror" in (dig(template, "metadata", "annotations") or {})
 
 
 def containers_of(spec: Object) -> list[Object]:

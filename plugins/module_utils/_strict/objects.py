@@ -60,7 +60,7 @@ def _names(items: Sequence[Object], key: str) -> set[str]:
 def changes(kubectl: Kubectl, wanted: Wanted) -> Iterator[Change]:
     specs: dict[str, list[tuple[str, Object]]] = {}
     for name, template in pod_security.live_templates(pod_security.list_workloads(kubectl)):
-        if "kubernetes.io/config.mirror" not in (dig(template, "metadata", "annotations") or {}):
+        if not pod_security.is_static(template):
             specs.setdefault(name.partition("/")[0], []).append((name, template["spec"]))
     guarded = _names(kubectl.items("/apis/networking.k8s.io/v1/networkpolicies"), "namespace")
     accounts = kubectl.items("/api/v1/serviceaccounts", fieldSelector="metadata.name=default")

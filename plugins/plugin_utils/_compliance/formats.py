@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import csv
 import io
-import json
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 from xml.etree import ElementTree
@@ -13,11 +12,13 @@ import jinja2
 from ansible_collections.sprayguard.core.plugins.plugin_utils._compliance.finding import shortened
 from ansible_collections.sprayguard.core.plugins.plugin_utils._compliance.outcome import UNSCANNED
 from ansible_collections.sprayguard.core.plugins.plugin_utils._compliance.verdict import (
+    BAD,
     STATUSES,
     VERDICTS,
     fails_run,
     is_open,
 )
+from ansible_collections.sprayguard.core.plugins.plugin_utils._reports import as_json
 from ansible_collections.sprayguard.core.plugins.plugin_utils._verdict import some_names
 
 Report = Mapping[str, Any]
@@ -29,7 +30,7 @@ _SHOWN = ("pass", "fail", "unknown", "attested", "manual", "not_applicable")
 def every(report: Report, template: str) -> dict[str, str]:
     """By the file's suffix."""
     return {
-        "json": json.dumps(report, indent=2) + "\n",
+        "json": as_json(report),
         "xml": junit(report),
         "csv": table(report),
         "html": html(report, template),
@@ -38,28 +39,28 @@ def every(report: Report, template: str) -> dict[str, str]:
 
 def headline(report: Report) -> str:
     scored, additional, nodes = report["summary"]["scored"], report["summary"]["additional"], report["nodes"]
+    verdicts = report["verdicts"]
     scanned = sum(node["scanned"] for node in nodes)
     if not scanned:
         return f"None of the {len(nodes)} nodes was scanned"
     return (
         f"{scored['pass']} of {scored['total']} scored {report['benchmark']} checks pass{_others(scored)}; "
         f"{additional['pass']} of {additional['total']} additional checks pass{_others(additional)}; "
-        f"{scanned} of {len(nodes)} nodes scanned. All {report['verdicts']['total']} checks: {_tally(report)}"
+        f"{scanned} of {len(nodes)} nodes scanned. All {verdicts['total']} checks: {_tally(verdicts, _SHOWN)}"
     )
 
 
 def _others(counts: Mapping[str, int]) -> str:
-    parts = [f"{counts[name]} {name.replace('_', ' ')}" for name in STATUSES if name != "pass" and counts[name]]
-    return f" ({', '.join(parts)})" if parts else ""
+    tally = _tally(counts, [name for name in STATUSES if name != "pass"])
+    return f" ({tally})" if tally else ""
 
 
-def _tally(report: Report) -> str:
-    counts = report["verdicts"]
-    return ", ".join(f"{counts[name]} {name.replace('_', ' ')}" for name in _SHOWN if counts[name])
+def _tally(counts: Mapping[str, int], names: Sequence[str]) -> str:
+    return ", ".join(f"{counts[name]} {name.replace('_', ' ')}" for name in names if counts[name])
 
 
 def _findings(control: Mapping[str, Any]) -> Iterator[str]:
-    shown = [g for g in alike(control["results"]) if g["verdict"] in VERDICTS[:2] and g["note"] != UNSCANNED]
+    shown = [g for g in alike(control["results"]) if g["verdict"] in BAD and g["note"] != UNSCANNED]
     if shown or (control["verdict"] == "unknown" and not control["results"]):
         word = control["verdict"] if is_open(control) else "waived"
         yield f"{word.upper():<10}{control['id']:<8}{control['title']}"

@@ -9,7 +9,7 @@ from typing import Any
 
 from ansible_collections.sprayguard.core.plugins.module_utils._bench.settings import CNI_FOLDERS
 from ansible_collections.sprayguard.core.plugins.plugin_utils._compliance.finding import Finding, of_objects
-from ansible_collections.sprayguard.core.plugins.plugin_utils._compliance.server import Server, UnreadError
+from ansible_collections.sprayguard.core.plugins.plugin_utils._compliance.server import Server, UnreadError, audit_level
 from ansible_collections.sprayguard.core.plugins.plugin_utils._keys.issuing import key_name
 
 PUBLIC_PATHS = {"/healthz", "/livez", "/readyz", "/api/v1/namespaces/kube-public/configmaps/cluster-info"}
@@ -70,7 +70,8 @@ def _own_etcd_ca(seen: Seen) -> Finding:
 
 
 def _audit_policy(seen: Seen) -> Finding:
-    levels = {request: seen.server.audit_level(*request) for request in (*_SENSITIVE, *_RECORDED)}
+    rules = seen.server.audit_rules
+    levels = {request: audit_level(rules, *request) for request in (*_SENSITIVE, *_RECORDED)}
     wrong = (
         (f"{request[0]} {request[2]} has the level {level}", False)
         for request, level in levels.items()

@@ -12,6 +12,7 @@ from pathlib import Path
 from typing import Any
 
 from ansible_collections.sprayguard.core.plugins.plugin_utils._compliance.outcome import Node
+from ansible_collections.sprayguard.core.plugins.plugin_utils._reports import as_json
 
 VERSION, FOLDER = 1, "evidence"
 OTHERS = {"verify.json": "verify.yml", "audit.json": "audit.yml", "drill.json": "restore_drill.yml"}
@@ -19,10 +20,6 @@ OTHERS = {"verify.json": "verify.yml", "audit.json": "audit.yml", "drill.json": 
 
 def _safe(name: str) -> str:
     return re.sub(r"[^\w.-]|^\.", "_", name, flags=re.ASCII)
-
-
-def _json(content: object) -> str:
-    return json.dumps(content, indent=2) + "\n"
 
 
 def other_reports(folder: Path) -> tuple[list[dict[str, Any]], dict[str, str]]:
@@ -34,7 +31,7 @@ def other_reports(folder: Path) -> tuple[list[dict[str, Any]], dict[str, str]]:
             report = json.loads((folder / name).read_bytes())
             result = report["result"] if "result" in report else "passed" if report["passed"] else "failed"
             line |= {"time": str(report["time"]), "result": f"{result}{', in part' if report.get('partial') else ''}"}
-            files[name] = _json(report)
+            files[name] = as_json(report)
         except FileNotFoundError:
             pass
         except (OSError, ValueError, LookupError, TypeError):
@@ -50,8 +47,8 @@ def path_for(folder: Path, report: Mapping[str, Any]) -> Path:
 
 def build(stem: str, report: Mapping[str, Any], files: Mapping[str, str], nodes: Sequence[Node]) -> bytes:
     head = {key: report[key] for key in ("cluster", "identity", "time", "benchmark", "verdict", "versions", "reports")}
-    texts = {**files, "manifest.json": _json({"version": VERSION, **head})}
-    texts |= {f"{name}.json": _json(report[name]) for name in ("waivers", "attestations")}
+    texts = {**files, "manifest.json": as_json({"version": VERSION, **head})}
+    texts |= {f"{name}.json": as_json(report[name]) for name in ("waivers", "attestations")}
     for node in nodes:
         if output := node.scan.get("raw", {}).get("output"):
             texts[f"kube-bench/{_safe(node.name)}.txt"] = output

@@ -7,10 +7,11 @@ from dataclasses import dataclass
 from functools import cached_property, partial
 from typing import Any
 
+from ansible_collections.sprayguard.core.plugins.module_utils._kube.pod_security import LEVELS
 from ansible_collections.sprayguard.core.plugins.plugin_utils._compliance import rbac
 from ansible_collections.sprayguard.core.plugins.plugin_utils._compliance.finding import Finding, of_objects
 from ansible_collections.sprayguard.core.plugins.plugin_utils._compliance.installed import Installed, Pod
-from ansible_collections.sprayguard.core.plugins.plugin_utils._compliance.server import LEVELS, Admission, UnreadError
+from ansible_collections.sprayguard.core.plugins.plugin_utils._compliance.server import Admission
 
 Offenders = Iterable[tuple[str, bool]]  # each with whether it is exempt
 # By number: the trait of module_utils/_bench/objects.py, the level of Pod Security that refuses it, and its words.
@@ -47,6 +48,11 @@ class Listed:
 
     def __getitem__(self, name: str) -> Sequence[Mapping[str, Any]]:
         return self.lists.get(name, ())  # type: ignore[no-any-return]
+
+    def gap(self, *needs: str) -> str:
+        """Why the first of these lists that is missing could not be read; "" if none is."""
+        name = next((name for name in needs if name not in self.lists), "")
+        return name and f"{_NOUNS.get(name, name)} could not be listed: {self.unread.get(name, 'no answer')}"
 
     @cached_property
     def pods(self) -> list[tuple[str, Pod, bool]]:
@@ -122,8 +128,7 @@ class Check:
 
     def decide(self, listed: Listed) -> Finding:
         method = f"Sprayguard lists {', '.join(_NOUNS.get(name, name) for name in self.needs)} through the API"
-        if gaps := [name for name in self.needs if name not in listed.lists]:
-            cause = f"{_NOUNS.get(gaps[0], gaps[0])} could not be listed: {listed.unread.get(gaps[0], 'no answer')}"
+        if cause := listed.gap(*self.needs):
             return Finding("unknown", [cause], self.expected, method)
         counts = ", ".join(f"{len(listed[name])} {_NOUNS.get(name, name)}" for name in self.needs)
         found = of_objects(self.offenders(listed), counts, self.expected, method)
@@ -169,8 +174,8 @@ CHECKS = {
 
 
 def _network_plugin(listed: Listed) -> Finding:
-    if "pods" not in listed.lists:
-        raise UnreadError(f"workloads could not be listed: {listed.unread.get('pods', 'no answer')}")
+    if cause := listed.gap("pods"):
+        return Finding("unknown", [cause])
     enforcing = ENFORCING - (set() if listed.has_router_firewall else {"kube_router"})
     for verdict, components, words in (("pass", enforcing, "enforces"), ("fail", NOT_ENFORCING, "ignores")):
         if names := [name for name, pod, __ in listed.pods if listed.installed.components(pod) & components]:
@@ -181,7 +186,4 @@ def _network_plugin(listed: Listed) -> Finding:
 
 def findings(listed: Listed) -> Iterator[tuple[str, Finding]]:
     yield from ((number, check.decide(listed)) for number, check in CHECKS.items())
-    try:
-        yield "5.3.1", _network_plugin(listed)
-    except UnreadError as error:
-        yield "5.3.1", Finding("unknown", [str(error)])
+    yield "5.3.1", _network_plugin(listed)

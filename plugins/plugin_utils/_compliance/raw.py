@@ -15,7 +15,8 @@ _LINE = re.compile(rf"^\[({'|'.join(STATES)})\] (\d+(?:\.\d+)+) ", re.MULTILINE)
 
 
 def compare(nodes: Sequence[Node], controls: Sequence[Mapping[str, Any]]) -> dict[str, Any]:
-    known, totals = {control["id"]: control for control in controls}, []
+    known, totals = {control["id"]: place for place, control in enumerate(controls)}, []
+    results = {(control["id"], result["node"]): result for control in controls for result in control["results"]}
     differences: dict[tuple[str, ...], list[str]] = {}
     for node in (node for node in nodes if "raw" in node.scan):
         states = {number: state for state, number in _LINE.findall(node.scan["raw"]["output"]) if number in known}
@@ -23,15 +24,15 @@ def compare(nodes: Sequence[Node], controls: Sequence[Mapping[str, Any]]) -> dic
         error = node.scan["raw"]["error"] or ("" if states else "kube-bench printed no result")
         totals.append({"node": node.name, "error": error, **{state.lower(): counts[state] for state in STATES}})
         for number, state in states.items():
-            result = next((result for result in known[number]["results"] if result["node"] == node.name), None)
+            result = results.get((number, node.name))
             verdict = result["verdict"] if result else "not_applicable"
             # kube-bench says WARN of an unscored check whether its test fails or it has none.
             if (state == "PASS") != (verdict == "pass") or (state == "FAIL" and verdict != "fail"):
                 key = number, state.lower(), verdict, _reason(number, node, result)
                 differences.setdefault(key, []).append(node.name)
-    fields, order = ("id", "raw", "verdict", "reason"), list(known)
+    fields = ("id", "raw", "verdict", "reason")
     listed = [{**dict(zip(fields, key, strict=True)), "nodes": names} for key, names in differences.items()]
-    return {"totals": totals, "differences": sorted(listed, key=lambda entry: order.index(str(entry["id"])))}
+    return {"totals": totals, "differences": sorted(listed, key=lambda entry: known[entry["id"]])}
 
 
 def _reason(number: str, node: Node, result: Mapping[str, Any] | None) -> str:

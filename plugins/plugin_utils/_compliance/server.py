@@ -9,8 +9,7 @@ from typing import Any, NamedTuple
 
 import yaml
 from ansible_collections.sprayguard.core.plugins.module_utils._bench.settings import ADMISSION, AUDIT, AUTHENTICATION
-
-LEVELS = ("privileged", "baseline", "restricted")
+from ansible_collections.sprayguard.core.plugins.module_utils._kube.pod_security import LEVELS
 
 
 class UnreadError(Exception):
@@ -73,20 +72,25 @@ class Server:
         ]
         return Admission(True, (settings.get("defaults") or {}).get("enforce") or LEVELS[0], *exempt)
 
-    def audit_level(self, verb: str, group: str, resource: str) -> str:
-        """For a person and a namespace that no rule names. The first rule that matches decides."""
-        name, __, part = resource.partition("/")
-        forms = {"*", resource, f"{name}/*", *([f"*/{part}"] if part else [])}
+    @property
+    def audit_rules(self) -> Sequence[Mapping[str, Any]]:
+        return self._document(self.flag(AUDIT)).get("rules") or ()
 
-        def covers(entry: Mapping[str, Any]) -> bool:
-            is_group = (entry.get("group") or "") == group and not entry.get("resourceNames")
-            return is_group and bool(forms & set(entry.get("resources") or forms))
 
-        for rule in self._document(self.flag(AUDIT)).get("rules") or ():
-            if any(rule.get(key) for key in ("users", "namespaces", "nonResourceURLs")):
-                continue
-            is_for_all = "system:authenticated" in (rule.get("userGroups") or ["system:authenticated"])
-            is_covered = not rule.get("resources") or any(map(covers, rule["resources"]))
-            if is_for_all and is_covered and verb in (rule.get("verbs") or [verb]):
-                return str(rule.get("level"))
-        return "None"
+def audit_level(rules: Sequence[Mapping[str, Any]], verb: str, group: str, resource: str) -> str:
+    """For a person and a namespace that no rule names. The first rule that matches decides."""
+    name, __, part = resource.partition("/")
+    forms = {"*", resource, f"{name}/*", *([f"*/{part}"] if part else [])}
+
+    def covers(entry: Mapping[str, Any]) -> bool:
+        is_group = (entry.get("group") or "") == group and not entry.get("resourceNames")
+        return is_group and bool(forms & set(entry.get("resources") or forms))
+
+    for rule in rules:
+        if any(rule.get(key) for key in ("users", "namespaces", "nonResourceURLs")):
+            continue
+        is_for_all = "system:authenticated" in (rule.get("userGroups") or ["system:authenticated"])
+        is_covered = not rule.get("resources") or any(map(covers, rule["resources"]))
+        if is_for_all and is_covered and verb in (rule.get("verbs") or [verb]):
+            return str(rule.get("level"))
+    return "None"

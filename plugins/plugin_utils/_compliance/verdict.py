@@ -21,6 +21,7 @@ from ansible_collections.sprayguard.core.plugins.plugin_utils._compliance.outcom
 FORMAT = 1
 STATUSES = ("fail", "unknown", "unscanned", "waived", "manual", "pass", "not_applicable")  # the worst comes first
 VERDICTS = ("fail", "unknown", "manual", "attested", "pass", "not_applicable")  # likewise
+BAD = VERDICTS[:2]
 KINDS = ("scored", "additional", "manual")
 
 
@@ -58,7 +59,7 @@ def is_open(item: Mapping[str, Any]) -> bool:
     """Whether a control, or one of its results, has failed or is unknown, and has no waiver."""
     if item.get("results"):
         return any(map(is_open, item["results"]))
-    return item["verdict"] in VERDICTS[:2] and not item.get("waiver")
+    return item["verdict"] in BAD and not item.get("waiver")
 
 
 def fails_run(control: Mapping[str, Any], fail_on: str) -> bool:
@@ -104,7 +105,7 @@ def _control(control: Control, nodes: Sequence[Node], today: datetime.date) -> d
 
 def _waive(result: Outcome, control: Control, node: Node, today: datetime.date) -> Outcome:
     own = [waiver for waiver in node.waivers if waiver["id"] == control.id]
-    if not own or node.error or result.verdict not in VERDICTS[:2]:
+    if not own or node.error or result.verdict not in BAD:
         return result
     valid = [waiver for waiver in own if not waivers.expired(waiver, today)]
     result.waiver = next((waiver["reason"] for waiver in valid if "objects" not in waiver), "")

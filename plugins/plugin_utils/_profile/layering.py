@@ -6,6 +6,7 @@ import json
 from collections.abc import Iterator
 from typing import Any
 
+from ansible_collections.sprayguard.core.plugins.module_utils._kube.pod_security import LEVELS
 from ansible_collections.sprayguard.core.plugins.plugin_utils._profile.model import (
     EXTRA_ARGS,
     LATE,
@@ -21,7 +22,6 @@ AUTHENTICATION_FILE = "kube_apiserver_use_authentication_config_file"
 EXEMPTIONS = "kube_pod_security_exemptions_namespaces"
 ETCD_USER = "hardening_nodes_etcd_unprivileged"
 MULTUS, LONG_TOKENS = "kube_network_plugin_multus", "service-account-extend-token-expiration"
-LEVELS = ("privileged", "baseline", "restricted")
 
 
 def apply(profile: Profile, host: Host) -> None:
