@@ -11,7 +11,7 @@ ROUNDS ?= 1
 export PATH := $(CURDIR)/.venv/bin:$(PATH)
 export LC_ALL ?= C.UTF-8
 
-.PHONY: setup kubespray deployable lab lab-down test test-matrix lint sanity e2e e2e-deploy e2e-vms e2e-lifecycle e2e-harden e2e-strict e2e-pods e2e-faults e2e-release e2e-trust e2e-backups e2e-losses e2e-install bench
+.PHONY: setup kubespray devsec e2e-os deployable lab lab-down test test-matrix lint sanity e2e e2e-deploy e2e-vms e2e-lifecycle e2e-harden e2e-strict e2e-pods e2e-faults e2e-release e2e-trust e2e-backups e2e-losses e2e-install bench
 .NOTPARALLEL:
 
 setup: .venv/.installed kubespray
@@ -28,6 +28,10 @@ setup: .venv/.installed kubespray
 
 kubespray:
 	@scripts/fetch-kubespray "$(KUBESPRAY_SOURCE)"
+
+# Only for hardening_os
+devsec:
+	GIT_TERMINAL_PROMPT=0 git submodule update --init --checkout --quiet devsec
 
 # The programs that the quick tests run against
 .tools/.installed: Makefile | .venv/.installed
@@ -88,6 +92,11 @@ e2e-harden: deployable lab-down
 
 e2e-strict: deployable lab-down lab
 	lab/run pytest --exitfirst --verbose --durations=0 -rP molecule/shared/strict
+	lab/ctl down
+
+e2e-os: deployable devsec lab-down lab
+	.venv/bin/python -m lab.openscap
+	lab/run pytest --exitfirst --verbose --durations=0 -rP molecule/shared/baseline
 	lab/ctl down
 
 e2e-pods: deployable lab-down lab

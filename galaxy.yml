@@ -14,6 +14,7 @@ tags:
 build_ignore:
   - ".*"
   - "*.tar.gz"
+  - devsec
   - kubespray
   - playbooks/collections
   - inventory  # where users keep their own keys

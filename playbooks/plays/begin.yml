@@ -32,6 +32,12 @@
         _backup_step: check
       when: _job.profile == 'deploy' and 'kube_control_plane' in group_names and backup_schedule | default('') is truthy
 
+    - name: Check that the operating system can be hardened
+      ansible.builtin.include_role:
+        name: sprayguard.core.hardening_os
+        tasks_from: plan
+      when: _job.profile in ['apply', 'deploy'] and hardening_os | default(false) | bool
+
     - name: Take a snapshot
       ansible.builtin.include_role:
         name: sprayguard.core.backup

@@ -31,3 +31,6 @@
 
 - name: Approve the kubelets' serving certificates
   ansible.builtin.import_playbook: kubelet_certificates.yml
+
+- name: Harden the operating system
+  ansible.builtin.import_playbook: operating_system.yml

@@ -38,7 +38,8 @@ def test_afterwards_any_host_can_speak_for_the_cluster_and_keeps_what_is_its_own
         after = host | {name: plane[name] for name in settings.lacking(plane, host)}
         assert all(after[name] == plane[name] for name in shared if name in plane)
         assert all(after[name] == host[name] for name in own if name in host)
-        assert "k8s_cluster" in host["group_names"] or plane.keys() <= after.keys()
+        withheld = {"hardening_os"} & plane.keys() - host.keys() if host["group_names"] == ["bastion"] else set()
+        assert "k8s_cluster" in host["group_names"] or plane.keys() - after.keys() == withheld
 
 
 @pytest.mark.parametrize(

@@ -20,6 +20,9 @@ class Scope:
     def __getitem__(self, expression: str) -> Any:
         return self.templar.template("{{ " + expression + " }}")
 
+    def __contains__(self, name: object) -> bool:
+        return name in self.raw
+
     def get(self, name: str, default: Any) -> Any:
         return self[name] if name in self.raw else default
 

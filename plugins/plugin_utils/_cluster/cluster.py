@@ -40,6 +40,8 @@ class Variables(Protocol):
 
     def get(self, name: str, default: Any) -> Any: ...
 
+    def __contains__(self, name: object) -> bool: ...
+
 
 @dataclass(frozen=True)
 class Cluster:

@@ -39,12 +39,15 @@ INHERITED = (
     *("compliance_timeout", "restore_timeout", "renew_certificates_timeout", "verify_timeout"),
     *("hardening_nodes_etcd_timeout", "backup_spool_dir", "backup_node_dir", "backup_metrics_dir"),
     *("backup_age_url", "backup_age_checksum", "backup_rclone_url", "backup_rclone_checksum"),
-    "replace_control_plane_timeout",
+    *("replace_control_plane_timeout", "hardening_os", "hardening_os_timeout"),
 )
+# These change a host, so one that is no part of the cluster, such as a bastion, must ask for them itself.
+_NOT_FOR_OUTSIDERS = ("hardening_os",)
 
 
 def lacking(plane: Mapping[str, Any], host: Mapping[str, Any]) -> Iterator[str]:
     """The names that `host` must be given. Both arguments are inventory variables, not yet rendered."""
     yield from (name for name in CLUSTER_WIDE if name in plane and (name not in host or host[name] != plane[name]))
     if "k8s_cluster" not in host["group_names"]:
-        yield from (name for name in INHERITED if name in plane and name not in host)
+        withheld = () if "etcd" in host["group_names"] else _NOT_FOR_OUTSIDERS
+        yield from (name for name in INHERITED if name in plane and name not in (*host, *withheld))

@@ -6,7 +6,7 @@ import importlib
 import re
 from pathlib import Path
 
-ANSIBLE_CORE, KUBESPRAY = "2.18.", "2.31."
+ANSIBLE_CORE, KUBESPRAY, DEVSEC = "2.18.", "2.31.", "10.6."
 GET_KUBESPRAY = (
     "In a checkout, run `make setup` (where GitHub is out of reach, set KUBESPRAY_SOURCE first). Elsewhere, run "
     f"`ansible-galaxy collection install --force -r {Path(__file__).resolve().parents[3] / 'requirements.yml'}`."
@@ -23,8 +23,12 @@ def ansible_fault(version: str) -> str:
 
 
 def kubespray_folder() -> Path | None:
+    return collection_folder("kubernetes_sigs.kubespray")
+
+
+def collection_folder(name: str) -> Path | None:
     try:
-        collection = importlib.import_module("ansible_collections.kubernetes_sigs.kubespray")
+        collection = importlib.import_module(f"ansible_collections.{name}")
     except ImportError:
         return None
     return Path(next(iter(collection.__path__)))
@@ -42,3 +46,14 @@ def kubespray_fault(folder: Path | None) -> str:
     if version.startswith(KUBESPRAY):
         return ""
     return f"{folder.resolve()} is Kubespray {version}, and Sprayguard needs {KUBESPRAY}x. {GET_KUBESPRAY}"
+
+
+def devsec_fault() -> str:
+    version = collection_version(collection_folder("devsec.hardening"))
+    if version.startswith(DEVSEC):
+        return ""
+    return (
+        f"hardening_os needs the collection devsec.hardening {DEVSEC}x, and found {version or 'none'}. In a checkout, "
+        f"run `make devsec`. Elsewhere, run `ansible-galaxy collection install devsec.hardening:{DEVSEC}0`. Nothing "
+        "was changed."
+    )

@@ -1,0 +1,43 @@
+"""OpenSCAP with ComplianceAsCode's CIS profile for Debian 12, run on a node's disk. `python -m lab.openscap` builds it."""
+
+import shlex
+import subprocess
+from pathlib import Path
+from xml.etree import ElementTree
+
+from lab import systems
+from lab.node import Node
+from lab.shell import LabError
+
+CONTENT = "/usr/share/xml/scap/ssg/content/ssg-debian12-ds.xml"
+PROFILE = "cis_level1_server"
+
+
+def scanner() -> Path:
+    return systems.debian("openscap-root", "trixie", "--variant=extract", "--include=openscap-scanner,ssg-debian")
+
+
+def scan(name: str) -> dict[str, str]:
+    """Each rule's result. The scanner sees the node's files, read-only, and neither its kernel nor its processes."""
+    root, disk = scanner(), Node(name).disk
+    steps: list[list[object]] = [
+        ["mkdir", "-p", *(root / folder for folder in ("node", "tmp", "proc"))],
+        ["mount", "--bind", "-o", "ro", disk, root / "node"],
+        ["mount", "-t", "tmpfs", "tmpfs", root / "tmp"],
+        ["mount", "-t", "proc", "proc", root / "proc"],
+    ]
+    oscap = ["chroot", root, "oscap", "xccdf", "eval", "--profile", PROFILE, "--results", "/tmp/results.xml", CONTENT]
+    script = "; ".join(shlex.join(map(str, step)) for step in steps)
+    script += f"; OSCAP_PROBE_ROOT=/node {shlex.join(map(str, oscap))} >/dev/null || [ $? = 2 ]"  # 2: a rule failed
+    script += f"; cat {shlex.quote(str(root / 'tmp/results.xml'))}"
+    isolate = ["unshare", "--mount", "--net", "--pid", "--fork"]
+    done = subprocess.run([*isolate, "sh", "-ec", script], capture_output=True, check=False)
+    if done.returncode:
+        raise LabError(f"OpenSCAP failed on {name}: {done.stderr.decode(errors='replace')[-1000:]}")
+    results = ElementTree.fromstring(done.stdout).iterfind(".//{*}rule-result")
+    found = {one.attrib["idref"].partition("_rule_")[2]: one.findtext("{*}result", "") for one in results}
+    return {rule: result for rule, result in found.items() if result != "notselected"}
+
+
+if __name__ == "__main__":
+    scanner()

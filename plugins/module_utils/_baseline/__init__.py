@@ -1,0 +1,1 @@
+"""The way back from a change to the operating system that locks Ansible out."""
