@@ -11,7 +11,7 @@ ROUNDS ?= 1
 export PATH := $(CURDIR)/.venv/bin:$(PATH)
 export LC_ALL ?= C.UTF-8
 
-.PHONY: setup kubespray devsec e2e-os deployable lab lab-down test test-matrix lint sanity e2e e2e-deploy e2e-vms e2e-lifecycle e2e-harden e2e-strict e2e-pods e2e-faults e2e-release e2e-trust e2e-backups e2e-losses e2e-install bench
+.PHONY: setup kubespray devsec e2e-os e2e-change e2e-upgrade deployable lab lab-down test test-matrix lint sanity e2e e2e-deploy e2e-vms e2e-lifecycle e2e-harden e2e-strict e2e-pods e2e-faults e2e-release e2e-trust e2e-backups e2e-losses e2e-install bench
 .NOTPARALLEL:
 
 setup: .venv/.installed kubespray
@@ -97,6 +97,16 @@ e2e-strict: deployable lab-down lab
 e2e-os: deployable devsec lab-down lab
 	.venv/bin/python -m lab.openscap
 	lab/run pytest --exitfirst --verbose --durations=0 -rP molecule/shared/baseline
+	lab/ctl down
+
+e2e-change: deployable lab-down lab
+	lab/run pytest --exitfirst --verbose --durations=0 -rP molecule/shared/change
+	lab/ctl down
+
+e2e-upgrade: deployable lab-down
+	lab/ctl up default
+	lab/run ansible-playbook playbooks/cluster.yml -e kube_version=1.34.3
+	lab/run pytest --exitfirst --verbose --durations=0 -rP molecule/shared/upgrade
 	lab/ctl down
 
 e2e-pods: deployable lab-down lab

@@ -7,12 +7,14 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from lab import cgroups, network
-from lab.settings import FILES, GATEWAY, LOGS, NAME, STATE, SUBNET
+from lab.settings import FILES, GATEWAY, LOGS, NAME, ROOT, STATE, SUBNET
 from lab.shell import LabError, run, spawn, wait_until
 
 KINDS = {"etcd": 30, "cp": 10, "w": 20}
 NUMBERS = {"bastion": 2, "edge": 3} | {f"{kind}{n}": base + n for kind, base in KINDS.items() for n in range(1, 6)}
 DISKS = STATE / "nodes"
+# When a node reboots, the kernel ends its first process with SIGHUP.
+REBOOT = 'node=$1; shift; "$@"; [ $? = 129 ] && exec "$0" start "$node"'
 
 
 @dataclass(frozen=True)
@@ -69,7 +71,8 @@ class Node:
         self.cgroup_list.write_text("".join(f"{folder}\n" for folder in folders))
         cgroups.create(folders)
         isolate = ["unshare", "--mount", "--uts", "--ipc", "--pid", "--fork", "--kill-child"]
-        spawn(self.name, *network.enter(self.namespace), *isolate, FILES / "boot", self.disk, *folders)
+        boot: list[str | Path] = [*network.enter(self.namespace), *isolate, FILES / "boot", self.disk, *folders]
+        spawn(self.name, "sh", "-c", REBOOT, ROOT / "lab" / "ctl", self.name, *boot)
         wait_until(self.answers, 300, f"{self.name} did not boot:\n{LOGS / self.name}.log may say why.")
 
     def answers(self) -> bool:

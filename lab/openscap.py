@@ -1,4 +1,4 @@
-"""OpenSCAP with ComplianceAsCode's CIS profile for Debian 12, run on a node's disk. `python -m lab.openscap` builds it."""
+"""OpenSCAP with the CIS profile for Debian 12, run on the disk of a node. `python -m lab.openscap` builds it."""
 
 import shlex
 import subprocess

@@ -5,6 +5,9 @@
   vars: &job
     sprayguard_job: upgrade_cluster
 
+- name: Check that the upgrade can succeed
+  ansible.builtin.import_playbook: plays/upgrade_begin.yml
+
 - name: Prepare for the scrub
   ansible.builtin.import_playbook: plays/scrub_begin.yml
 

@@ -20,9 +20,11 @@
     - role: sprayguard.core.hardening_profile
       when: _job.profile | length > 0
     - role: sprayguard.core.known_faults
-      when: _job.profile == 'deploy'
+      when: _job.profile in ['compare', 'deploy']
     - role: sprayguard.core.key_guard
       when: _job.pins_keys
+    - role: sprayguard.core.live_guard
+      when: _job.profile in ['apply', 'compare', 'deploy']
   tasks:
     - name: Check the settings for scheduled backups
       ansible.builtin.include_role:

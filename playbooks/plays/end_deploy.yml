@@ -6,6 +6,9 @@
   ansible.builtin.import_playbook: verify.yml
   when: not (ansible_check_mode and (sprayguard_job | sprayguard.core.job).has_plan)
 
+- name: Compare the nodes with the inventory
+  ansible.builtin.import_playbook: settle.yml
+
 - name: Name the controls that are off
   hosts: all
   gather_facts: false

@@ -12,8 +12,5 @@ class ActionModule(JobAction):
     _VALID_ARGS = frozenset({"restarts", "serial"})
 
     def act(self) -> dict[str, Any]:
-        serial = self.args["serial"] or 0
-        result = self.announce(
-            plan(self.cluster, self.args["restarts"], serial if isinstance(serial, list) else [serial])
-        )
+        result = self.announce(plan(self.cluster, self.args["restarts"], self.serial))
         return {**result, "changed": False}  # each node has said that for itself

@@ -12,11 +12,15 @@ from ansible_collections.sprayguard.core.plugins.plugin_utils._ansible.actions i
 from ansible_collections.sprayguard.core.plugins.plugin_utils._backup import parts, restore_rules
 from ansible_collections.sprayguard.core.plugins.plugin_utils._cluster.cluster import Variables
 from ansible_collections.sprayguard.core.plugins.plugin_utils._cluster.survey import Questions, Survey
+from ansible_collections.sprayguard.core.plugins.plugin_utils._live import rules as live_rules
+from ansible_collections.sprayguard.core.plugins.plugin_utils._reboot import plan as reboot_plan
 from ansible_collections.sprayguard.core.plugins.plugin_utils._rotation import plan as rotation_plan
 from ansible_collections.sprayguard.core.plugins.plugin_utils._verdict import RefusalError
 
 QUESTIONS: dict[str, Callable[[NodeLayout, Variables], Questions]] = {
     "backup": parts.questions,
+    "live_guard": live_rules.questions,
+    "reboot": reboot_plan.questions,
     "restore": restore_rules.questions,
     "rotate_encryption_key": rotation_plan.questions,
 }

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, fields
 from typing import Any, Mapping
 
 KUBEADM_DAYS = 365  # the life of its certificates
-KUBELET = "kubelet"  # its unit
+KUBELET, RUNTIME = "kubelet", "containerd"  # their units
 API_SERVER, CONTROLLER_MANAGER = "kube-apiserver", "kube-controller-manager"
 CONTROL_PLANE = (API_SERVER, CONTROLLER_MANAGER, "kube-scheduler")  # their static pods
 

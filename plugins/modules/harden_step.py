@@ -3,7 +3,7 @@ DOCUMENTATION = r"""
 module: harden_step
 short_description: Give one node the files that Kubespray would render, and restart what reads them
 description:
-  - Internal to the role C(sprayguard.core.harden), whose variables list the files.
+  - Internal to the role C(sprayguard.core.harden).
   - Renders on the controller, so that no key is a task's argument, and hands over to M(sprayguard.core.rollout).
 author: The Sprayguard maintainers (!UNKNOWN)
 options:

@@ -27,7 +27,10 @@ options:
         description: What to restart when it changes. For C(kubeadm), the control plane's manifests are made from it.
         type: str
         required: true
-        choices: ["", kubelet, kube-apiserver, kube-scheduler, kubeadm]
+        choices:
+          ["", kubelet, kube-apiserver, kube-controller-manager, kube-scheduler, kubeadm, etcd, etcd-events, containerd]
+      watched: {description: Whether it is a static pod's manifest., type: bool, default: false}
+  restart: {description: Components to restart in any case., type: list, elements: str, default: []}
   probes: {description: Whether a restarted pod counts only once its probes pass., type: bool, default: true}
 extends_documentation_fragment: [sprayguard.core.modes, sprayguard.core.node, sprayguard.core.node.rolling]
 """
@@ -55,29 +58,29 @@ restart:
   elements: str
 """
 
+import functools
 from typing import Any, Mapping, Sequence
 
 from ansible.module_utils.basic import AnsibleModule
 from ansible_collections.sprayguard.core.plugins.module_utils._host.errors import NodeError
 from ansible_collections.sprayguard.core.plugins.module_utils._host.files import read
 from ansible_collections.sprayguard.core.plugins.module_utils._kube import manifests
-from ansible_collections.sprayguard.core.plugins.module_utils._layout import NodeLayout
+from ansible_collections.sprayguard.core.plugins.module_utils._layout import CONTROL_PLANE, KUBELET, RUNTIME, NodeLayout
 from ansible_collections.sprayguard.core.plugins.module_utils._rollout.rollout import File
 from ansible_collections.sprayguard.core.plugins.module_utils._rollout.step import ROLLING, Step
 
+ETCD = ("etcd", "etcd-events")
 FILE = {
     "path": {"type": "path", "required": True},
     "content": {"type": "str", "required": True, "no_log": True},
     "mode": {"type": "str", "default": "0600"},
-    "component": {
-        "type": "str",
-        "required": True,
-        "choices": ["", "kubelet", "kube-apiserver", "kube-scheduler", "kubeadm"],
-    },
+    "component": {"type": "str", "required": True, "choices": ["", KUBELET, *CONTROL_PLANE, "kubeadm", *ETCD, RUNTIME]},
+    "watched": {"type": "bool", "default": False},
 }
 ARGUMENTS = {
     "name": {"type": "str", "required": True},
     "files": {"type": "list", "elements": "dict", "required": True, "options": FILE},
+    "restart": {"type": "list", "elements": "str", "default": []},
     "probes": {"type": "bool", "default": True},
     **ROLLING,
 }
@@ -99,8 +102,10 @@ def wanted_files(given: Sequence[Mapping[str, Any]], layout: NodeLayout, scratch
 def main() -> None:
     module = AnsibleModule(ARGUMENTS, supports_check_mode=True)
     params, step = module.params, Step.of(module.params)
+    files = functools.partial(wanted_files, params["files"], step.layout, module.tmpdir)
     try:
-        with step.rolling(params["name"], lambda: wanted_files(params["files"], step.layout, module.tmpdir)) as rollout:
+        with step.rolling(params["name"], files, is_node=params["name"] != "etcd") as rollout:
+            rollout.restart.update(params["restart"])
             changes = {
                 file.path: manifests.flag_changes(read(file.path) or "", file.content) if file.watched else []
                 for file in rollout.changes

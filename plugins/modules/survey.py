@@ -9,7 +9,10 @@ description:
   - Internal to Sprayguard's roles.
 author: The Sprayguard maintainers (!UNKNOWN)
 options:
-  job: {description: Whose questions to ask., type: str, choices: [backup, restore, rotate_encryption_key]}
+  job:
+    description: Whose questions to ask.
+    type: str
+    choices: [backup, live_guard, reboot, restore, rotate_encryption_key]
   questions:
     description:
       - In place of O(job), the name of a variable, which is evaluated for the host or the delegate.

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+import re
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
 
@@ -21,6 +22,16 @@ class RefusalError(Exception):
 def printable(text: str) -> str:
     """Make text from a host or a file name harmless to a terminal."""
     return "".join(char if char.isprintable() else ascii(char)[1:-1] for char in text)
+
+
+def with_names(text: str, names: Mapping[str, str]) -> str:
+    """Follow each server's URL with its host's name in the inventory. `names` are by address."""
+
+    def named(found: re.Match[str]) -> str:
+        name = names.get(found[1].strip("[]")) if not found[1].startswith("127.") else None
+        return f"{found[0]} ({name})" if name else found[0]
+
+    return re.sub(r"https://([\d.]+|\[[\da-f:]+\]):\d+(?![\d/])", named, text)
 
 
 def some_names(names: Sequence[str], most: int = 8) -> str:

@@ -13,7 +13,7 @@ from tests.support.paths import KUBESPRAY, ROOT
 pytestmark = pytest.mark.kubespray
 ROLES = KUBESPRAY / "roles"
 PLANE = ROLES / "kubernetes/control-plane"
-OURS = yaml.safe_load((ROOT / "roles/harden/vars/main.yml").read_text())
+OURS = yaml.safe_load((ROOT / "roles/rendered/vars/main.yml").read_text())
 
 
 def tasks(*paths):
@@ -34,13 +34,15 @@ def test_harden_writes_each_file_that_kubespray_writes_for_these_components():
     theirs = {file["dest"] for file in written if file and not re.search("bin_dir|item|oidc_ca", file["dest"])}
     for plugin in ("eventratelimit", "podsecurity", "podnodeselector", "resourcequota"):
         theirs.add(f"{{{{ kube_config_dir }}}}/admission-controls/{plugin}.yaml")
-    ours = OURS["_harden_kubelet_files"] + OURS["_harden_control_plane_files"]
-    assert {file["path"].replace("{{ _harden_kubelet_unit }}", NodeLayout().unit("kubelet")) for file in ours} == theirs
+    ours = OURS["_rendered_kubelet_files"] + OURS["_rendered_control_plane_files"]
+    assert {
+        file["path"].replace("{{ _rendered_kubelet_unit }}", NodeLayout().unit("kubelet")) for file in ours
+    } == theirs
 
 
 def test_the_api_servers_names_are_kubesprays():
     (task,) = [task for task in tasks(PLANE / "tasks/kubeadm-setup.yml") if "_apiserver_sans" in task.get("vars", {})]
-    ours = [re.sub(r"(ssl_keys|vip_address) \| d\(..\)", r"\1", name) for name in OURS["_harden_sans"]]
+    ours = [re.sub(r"(ssl_keys|vip_address) \| d\(..\)", r"\1", name) for name in OURS["_rendered_sans"]]
     assert ours == task["vars"]["_apiserver_sans"]
 
 

@@ -3,7 +3,8 @@ import random
 import pytest
 from ansible.utils.helpers import pct_to_int
 from ansible_collections.sprayguard.core.plugins.plugin_utils._cluster.cluster import Cluster
-from ansible_collections.sprayguard.core.plugins.plugin_utils._harden.plan import batches, plan
+from ansible_collections.sprayguard.core.plugins.plugin_utils._harden.plan import plan
+from ansible_collections.sprayguard.core.plugins.plugin_utils._jobs.plan import batches
 from ansible_collections.sprayguard.core.plugins.plugin_utils._verdict import RefusalError
 
 

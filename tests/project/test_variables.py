@@ -4,7 +4,7 @@ import re
 
 from tests.support.paths import ROOT
 
-SET_BY_ACTIONS = {"_harden_kubelet_unit"}
+SET_BY_ACTIONS = {"_rendered_kubelet_unit", "_rendered_root"}
 
 
 def test_each_private_variable_that_is_used_is_defined():

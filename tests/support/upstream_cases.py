@@ -182,6 +182,7 @@ def newest_kubernetes():
 # Each job's planning, as its playbook has it after the shared guards, and what its plan or report begins with
 JOBS = {
     "harden": (("plays/harden_plan", {}), "nodes have something to restart"),
+    "plan": (("plays/plan", {"sprayguard_job": "plan"}), "To add: node1, with"),
     "verify": (("plays/verify", {"verify_wait": 0}), "Verify: failed"),
     "compliance": (("plays/compliance", {}), "none runs"),
     "access": (("plays/access", {}), "auditor gets view"),

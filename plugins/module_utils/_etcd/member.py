@@ -85,14 +85,14 @@ class EtcdMember(abc.ABC):
 
     def restart(self) -> None:
         """It reads its trusted CAs only when it starts. This does not wait for it."""
-        self._hand_over()
+        self.hand_over()
         self._restart()
 
     def _restart(self) -> None:
         self.stop()
         self.start()
 
-    def _hand_over(self) -> None:
+    def hand_over(self) -> None:
         """If it leads. An election would stall every write for five seconds."""
         with contextlib.suppress(EtcdError):  # it is down, or alone
             etcdctl = self.etcdctl(5)

@@ -16,17 +16,31 @@ from ansible_collections.sprayguard.core.plugins.module_utils._kube.processes im
 from ansible_collections.sprayguard.core.plugins.module_utils._layout import CONTROL_PLANE
 
 
-def generate(kubeadm: str, config: str, scratch: str) -> dict[str, str]:
-    """Return each component's manifest. Writes only below `scratch`."""
+def generate(kubeadm: str, config: str, scratch: str, names: Collection[str] = CONTROL_PLANE) -> dict[str, str]:
+    """Return the manifests of the control plane, or etcd's. Writes only below `scratch`."""
     with tempfile.TemporaryDirectory(dir=scratch) as folder:
-        path = os.path.join(folder, "kubeadm-config.yaml")
-        write_file(path, config)
-        command = [kubeadm, "init", "phase", "control-plane", "all", "--dry-run", f"--config={path}"]
-        ended = call(command, 120, env={**os.environ, "KUBEADM_INIT_DRYRUN_DIR": folder})
-        found = {name: glob.glob(f"{glob.escape(folder)}/**/{name}.yaml", recursive=True) for name in CONTROL_PLANE}
-        if ended.status or not all(found.values()):
-            raise NodeError(f"kubeadm refuses the inventory's settings. Correct them: {ended.errors.strip()[-1500:]}")
+        phase = ("etcd", "local") if "etcd" in names else ("control-plane", "all")
+        _phase(kubeadm, config, folder, *phase, "--dry-run")
+        found = {name: glob.glob(f"{glob.escape(folder)}/**/{name}.yaml", recursive=True) for name in names}
+        if not all(found.values()):
+            raise NodeError("kubeadm made no manifests of the inventory's settings")
         return {name: read(paths[0]) or "" for name, paths in found.items()}
+
+
+def proxy_objects(kubeadm: str, config: str, scratch: str) -> str:
+    """The YAML documents that kubeadm would make for kube-proxy."""
+    with tempfile.TemporaryDirectory(dir=scratch) as folder:
+        return _phase(kubeadm, config, folder, "addon", "kube-proxy", "--print-manifest")
+
+
+def _phase(kubeadm: str, config: str, folder: str, *words: str) -> str:
+    path = os.path.join(folder, "kubeadm-config.yaml")
+    write_file(path, config)
+    command = [kubeadm, "init", "phase", *words, f"--config={path}"]
+    ended = call(command, 120, env={**os.environ, "KUBEADM_INIT_DRYRUN_DIR": folder})
+    if ended.status:
+        raise NodeError(f"kubeadm refuses the inventory's settings. Correct them: {ended.errors.strip()[-1500:]}")
+    return ended.output
 
 
 def mounting(manifest_dir: str, paths: Collection[str]) -> set[str]:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import contextlib
 import os
 import re
+import time
 from pathlib import Path
 from typing import Collection, Dict, List, NamedTuple, Sequence
 
@@ -27,6 +28,16 @@ class Process(NamedTuple):
 
     def flag(self, name: str, default: str = "") -> str:
         return self.flags.get(name, [default])[-1]
+
+
+def started_at(folder: str) -> float:
+    """By the wall clock, of the process with this folder in /proc."""
+    age = time.clock_gettime(time.CLOCK_BOOTTIME) - _ticks(Path(folder)) / os.sysconf("SC_CLK_TCK")
+    return time.time() - age
+
+
+def _ticks(path: Path) -> int:
+    return int((path / "stat").read_bytes().rpartition(b")")[2].split()[19])
 
 
 def parse_flags(arguments: Sequence[str]) -> Flags:
@@ -60,8 +71,7 @@ def every(programs: Collection[str], folders: Sequence[str] = (), proc: str = "/
             command, *arguments = (path / "cmdline").read_bytes().decode(errors="replace").rstrip("\0").split("\0")
             program = os.path.basename(command)
             if program in programs and _is_own(path, arguments, folders):
-                started = int((path / "stat").read_bytes().rpartition(b")")[2].split()[19])
-                found.append((started, program, Process(f"{path}/root", parse_flags(arguments))))
+                found.append((_ticks(path), program, Process(f"{path}/root", parse_flags(arguments))))
     return [(program, process) for __, program, process in sorted(found, key=lambda entry: entry[0])]
 
 

@@ -16,7 +16,7 @@ from ansible_collections.sprayguard.core.plugins.module_utils._host.host import 
 from ansible_collections.sprayguard.core.plugins.module_utils._host.programs import run
 from ansible_collections.sprayguard.core.plugins.module_utils._kube import manifests
 from ansible_collections.sprayguard.core.plugins.module_utils._kube.kubectl import Kubectl
-from ansible_collections.sprayguard.core.plugins.module_utils._layout import CONTROL_PLANE, KUBELET, NodeLayout
+from ansible_collections.sprayguard.core.plugins.module_utils._layout import CONTROL_PLANE, KUBELET, RUNTIME, NodeLayout
 
 STEADY_SECONDS = 3
 
@@ -51,7 +51,7 @@ class Components:
         return [item for item in found if item["metadata"]["name"] == name or name not in CONTROL_PLANE]
 
     def restart(self, name: str) -> None:
-        if name == KUBELET:
+        if name in (KUBELET, RUNTIME):
             self.host.restart_unit(name)
         elif name in self.etcd:
             self.etcd[name].restart()
@@ -67,10 +67,17 @@ class Components:
         for name in sorted(names):
             if name == KUBELET:
                 self._require_kubelet()
+            elif name == RUNTIME:
+                self.host.crictl("info")
             elif name in self.etcd:
+                if self.etcd[name].is_pod:  # the kubelet takes a moment to see a new manifest
+                    self._require_pod(name, since)
                 self.etcd[name].require_quorum()
             else:
                 self._require_pod(name, since)
+
+    def require_all_up(self, is_node: bool) -> None:
+        self.require_up([*self.etcd, *[KUBELET] * is_node, *CONTROL_PLANE * self.layout.is_control_plane], 0)
 
     def _require_pod(self, name: str, since: float) -> None:
         running = [item["id"] for item in self.containers(name) if int(item["createdAt"]) / 1e9 >= since]
@@ -106,7 +113,7 @@ class Components:
     def last_words(self, name: str) -> str:
         """The end of a component's log, to say why it is not up."""
         try:
-            if name == KUBELET or (name in self.etcd and not self.etcd[name].is_pod):
+            if name in (KUBELET, RUNTIME) or (name in self.etcd and not self.etcd[name].is_pod):
                 return run("journalctl", f"--unit={name}", "--lines=40", "--output=cat", "--priority=0..6")[-600:]
             containers = self.containers(name, "--all")
             if not containers or containers[0]["state"] != "CONTAINER_EXITED":

@@ -54,6 +54,9 @@ class Rollout:
                     f"The API server at {server} is not ready, so this node was left as it is: {error}. "
                     "Mend that one, then run this again."
                 ) from None
+        for name in sorted(self.restart.intersection(self.components.etcd)):
+            self.components.etcd[name].require_spare(min(self.timeout, 60))
+            self.components.etcd[name].hand_over()
         watch = self._note_ready_pods(other_servers) if self.restart else 0
         since = time.time()
         try:

@@ -39,9 +39,6 @@ class Node:
             if is_forced:
                 rollout.force()
                 return
-            for member in members:
-                if member.name in rollout.restart:
-                    member.require_spare(min(self.step.timeout, 60))
             if rollout.needed:
                 rollout.run(self.step.other_servers)
             for member in members:

@@ -12,10 +12,10 @@ from ansible.errors import AnsibleConnectionFailure, AnsibleError
 from ansible.plugins.action import ActionBase
 from ansible.utils.display import Display
 from ansible_collections.sprayguard.core.plugins.module_utils._layout import NodeLayout
-from ansible_collections.sprayguard.core.plugins.plugin_utils._ansible.host_view import HostView
+from ansible_collections.sprayguard.core.plugins.plugin_utils._ansible.host_view import HostView, host_addresses
 from ansible_collections.sprayguard.core.plugins.plugin_utils._ansible.templates import Scope
 from ansible_collections.sprayguard.core.plugins.plugin_utils._cluster.cluster import Cluster
-from ansible_collections.sprayguard.core.plugins.plugin_utils._verdict import RefusalError, printable
+from ansible_collections.sprayguard.core.plugins.plugin_utils._verdict import RefusalError, printable, with_names
 
 LONGEST_STEP = 2 * 3600  # seconds, for what takes as long as the cluster's data is large
 
@@ -41,7 +41,7 @@ class Action(ActionBase):
         try:
             return {"changed": False, **self.act()}
         except RefusalError as error:
-            return {"failed": True, "msg": printable(self._explain(error))}
+            return {"failed": True, "msg": printable(with_names(self._explain(error), host_addresses(self._task)))}
 
     def _explain(self, error: RefusalError) -> str:
         return str(error)

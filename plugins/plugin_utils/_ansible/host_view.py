@@ -14,6 +14,22 @@ def inventory_variables(task: Any, host: str) -> dict[str, Any]:
     return dict(manager.get_vars(host=manager._inventory.get_host(host), include_hostvars=False))
 
 
+def operators_variables(task: Any, host: str) -> dict[str, Any]:
+    """The same without facts, and without anything that a task has set: what the inventory and -e say."""
+    manager = object.__new__(type(real := task.get_variable_manager()))
+    vars(manager).update(vars(real), _fact_cache={}, _nonpersistent_fact_cache={}, _vars_cache={})
+    return dict(manager.get_vars(host=manager._inventory.get_host(host), include_hostvars=False))
+
+
+def host_addresses(task: Any) -> dict[str, str]:
+    """Each address that the list of hosts gives to one host alone, with that host's name."""
+    owners: dict[str, set[str]] = {}
+    for host in task.get_variable_manager()._inventory.hosts.values():
+        for name in ("ansible_host", "ip", "access_ip", "ip6", "access_ip6"):
+            owners.setdefault(str(host.vars.get(name)), set()).add(host.name)
+    return {address: min(names) for address, names in owners.items() if len(names) == 1}
+
+
 def extra_variables(task: Any) -> Mapping[str, Any]:
     """Those that were passed with -e."""
     return dict(task.get_variable_manager().extra_vars)

@@ -26,6 +26,9 @@ class Scope:
     def get(self, name: str, default: Any) -> Any:
         return self[name] if name in self.raw else default
 
+    def render(self, value: Any) -> Any:
+        return self.templar.template(value)
+
     def file(self, source: str) -> str:
         """What the module `template` would write."""
         return str(self.templar.do_template(source, escape_backslashes=False))

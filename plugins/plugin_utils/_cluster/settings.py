@@ -22,6 +22,15 @@ CLUSTER_WIDE = (
         f"hardening_cluster_{name}"
         for name in ("deny_traffic", "unmount_tokens", "private_proxy_files", "skip_namespaces")
     ),
+    *("plan_fail_on_change", "apply_plan", "live_guard_allow", "live_guard_connect_timeout"),
+    *(
+        "reboot_only_needed",
+        "reboot_drain",
+        "reboot_allow_outage",
+        "upgrade_guard_skip",
+        "upgrade_guard_free_gb",
+        "upgrade_guard_timeout",
+    ),
     *("compliance_attestations", "compliance_fail_on"),
     *("verify_wait", "verify_skip", "verify_network_timeout"),
     *("verify_certificate_warn_days", "verify_certificate_fail_days", "verify_ca_warn_days"),
@@ -39,7 +48,7 @@ INHERITED = (
     *("compliance_timeout", "restore_timeout", "renew_certificates_timeout", "verify_timeout"),
     *("hardening_nodes_etcd_timeout", "backup_spool_dir", "backup_node_dir", "backup_metrics_dir"),
     *("backup_age_url", "backup_age_checksum", "backup_rclone_url", "backup_rclone_checksum"),
-    *("replace_control_plane_timeout", "hardening_os", "hardening_os_timeout"),
+    *("replace_control_plane_timeout", "hardening_os", "hardening_os_timeout", "apply_timeout", "reboot_timeout"),
 )
 # These change a host, so one that is no part of the cluster, such as a bastion, must ask for them itself.
 _NOT_FOR_OUTSIDERS = ("hardening_os",)

@@ -2,27 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping, Sequence
-from itertools import chain, repeat
+from collections.abc import Mapping, Sequence
 
 from ansible_collections.sprayguard.core.plugins.plugin_utils._cluster.cluster import Cluster
-from ansible_collections.sprayguard.core.plugins.plugin_utils._jobs.plan import Plan, Stage
-from ansible_collections.sprayguard.core.plugins.plugin_utils._verdict import RefusalError
-
-
-def batches(hosts: Sequence[str], serial: Sequence[object]) -> Iterator[list[str]]:
-    """As Ansible's keyword `serial` makes them."""
-    left = list(hosts)
-    for size in map(str, chain(serial, repeat(serial[-1]))):
-        if not left:
-            return
-        try:
-            count = max(int(size[:-1]) * len(hosts) // 100, 1) if size.endswith("%") else int(size)
-        except ValueError:
-            raise RefusalError(f"serial is {size}. Set it to a number of nodes, or to a share such as 20%.") from None
-        count = count if count > 0 else len(left)
-        yield left[:count]
-        left = left[count:]
+from ansible_collections.sprayguard.core.plugins.plugin_utils._jobs.plan import Plan, Stage, batches
 
 
 def plan(cluster: Cluster, restarts: Mapping[str, Sequence[str]], serial: Sequence[object]) -> Plan:

@@ -16,6 +16,12 @@ class JobAction(Action):
     def job(self) -> Job:
         return job_named(self.value("sprayguard_job | default('preflight')"))
 
+    @property
+    def serial(self) -> list[object]:
+        """How many workers go together, from the variable with which Kubespray's upgrade is told the same."""
+        given = self.args.get("serial", self.value("serial | default('20%')")) or 0
+        return given if isinstance(given, list) else [given]
+
     def announce(self, plan: Plan) -> dict[str, Any]:
         """Print it, and return it for the rollout. It may hold keys."""
         if lines := list(plan.lines()):

@@ -4,9 +4,27 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
+from itertools import chain, repeat
 from typing import Any
 
+from ansible_collections.sprayguard.core.plugins.plugin_utils._verdict import RefusalError
+
 MOST_NAMED = 6
+
+
+def batches(hosts: Sequence[str], serial: Sequence[object]) -> Iterator[list[str]]:
+    """As Ansible's keyword `serial` makes them."""
+    left = list(hosts)
+    for size in map(str, chain(serial, repeat(serial[-1]))):
+        if not left:
+            return
+        try:
+            count = max(int(size[:-1]) * len(hosts) // 100, 1) if size.endswith("%") else int(size)
+        except ValueError:
+            raise RefusalError(f"serial is {size}. Set it to a number of nodes, or to a share such as 20%.") from None
+        count = count if count > 0 else len(left)
+        yield left[:count]
+        left = left[count:]
 
 
 @dataclass(frozen=True)

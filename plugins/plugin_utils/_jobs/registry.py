@@ -19,7 +19,17 @@ class Profile(StrEnum):
     NONE = ""
     READ = "read"
     APPLY = "apply"  # so it refuses settings that would break the cluster
+    COMPARE = "compare"  # the same, with Kubespray's known faults mended as in a deploy
     DEPLOY = "deploy"  # the same, and it refuses a live cluster that needs harden.yml first
+
+
+class Settles(StrEnum):
+    """What a job notes on the nodes at its end, for plan.yml to compare with."""
+
+    NOTHING = ""
+    FILES = "files"
+    WORKERS = "workers"  # the same, and the variables of each worker
+    ALL = "all"  # the files and variables of every host
 
 
 class Proof(StrEnum):
@@ -53,6 +63,7 @@ class Job:
     snapshot: str = ""  # the label of the backup that is taken before its first change
     has_plan: bool = False  # then the rollout takes that backup, and --check ends with the plan
     reorders: bool = False  # Kubespray gets the hosts that are in the cluster already first
+    settles: Settles = Settles.NOTHING
     record: Record | None = None
     tolerates: tuple[str, ...] = ()  # the unfinished jobs beside which it may run, besides itself
     tolerates_all: bool = False
@@ -64,7 +75,7 @@ class Job:
     @property
     def applies_settings(self) -> bool:
         """Then a setting that would do harm stops it."""
-        return self.profile in (Profile.APPLY, Profile.DEPLOY)
+        return self.profile in (Profile.APPLY, Profile.COMPARE, Profile.DEPLOY)
 
     @property
     def leaves_credentials(self) -> bool:
@@ -75,8 +86,8 @@ class Job:
         return self.tolerates_all or unfinished.name in (self.name, *self.tolerates)
 
 
-def _deploy(name: str, lock: Lock = Lock.SHARED, snapshot: str = "") -> Job:
-    return Job(name, lock, Proof.DEPLOYED, Profile.DEPLOY, pins_keys=True, snapshot=snapshot)
+def _deploy(name: str, lock: Lock = Lock.SHARED, snapshot: str = "", settles: Settles = Settles.NOTHING) -> Job:
+    return Job(name, lock, Proof.DEPLOYED, Profile.DEPLOY, pins_keys=True, snapshot=snapshot, settles=settles)
 
 
 def _replacing(name: str, lock: Lock) -> Job:
@@ -105,6 +116,7 @@ def _on_trust(name: str, what: str) -> Job:
     return replace(job, needs="hosts", why="must have every node trust the new before any uses it")
 
 
+_WHOLE = "compares the whole cluster with the inventory"
 _ROTATE = "rotate_encryption_key"
 _TRUST = _on_trust("rotate_ca", "the CAs"), _on_trust("rotate_service_account_key", "the token key")
 _TRUSTING = tuple(job.name for job in _TRUST)
@@ -117,11 +129,25 @@ JOBS = {
         Job("restore_drill", Lock.NONE),
         Job("verify", Lock.NONE, profile=Profile.READ),
         Job("preflight", Lock.LOOK, profile=Profile.DEPLOY, pins_keys=True),
-        _deploy("cluster"),
-        _deploy("scale"),
+        Job("plan", Lock.LOOK, profile=Profile.COMPARE, pins_keys=True, needs="hosts", why=_WHOLE),
+        Job(
+            "apply",
+            Lock.ALONE,
+            Proof.CHANGED,
+            Profile.COMPARE,
+            pins_keys=True,
+            needs="hosts",
+            why=_WHOLE,
+            snapshot="apply",
+            has_plan=True,
+            settles=Settles.FILES,
+        ),
+        Job("reboot", Lock.ALONE, Proof.CHANGED, Profile.READ, has_plan=True),
+        _deploy("cluster", settles=Settles.ALL),
+        _deploy("scale", settles=Settles.WORKERS),
         _replacing("recover_control_plane", Lock.SHARED),
         _replacing("replace_control_plane", Lock.ALONE),
-        _deploy("upgrade_cluster", Lock.ALONE, snapshot="upgrade"),
+        _deploy("upgrade_cluster", Lock.ALONE, snapshot="upgrade", settles=Settles.ALL),
         # A control plane that is lost for good would otherwise hold those up for ever.
         Job("remove_node", Lock.SHARED, Proof.DEPLOYED, Profile.READ, tolerates=_TRUSTING),
         Job("reset", Lock.SHARED, Proof.EMPTIED),
@@ -141,6 +167,7 @@ JOBS = {
             "check those; their settings name every etcd member",
             snapshot="harden",
             has_plan=True,
+            settles=Settles.FILES,
         ),
         _on_core(
             "restore", record=Record("restore", "A restore", " -e restore_from=FILE"), tolerates=(_ROTATE, *_TRUSTING)

@@ -13,6 +13,8 @@ from ansible_collections.sprayguard.core.plugins.plugin_utils._kubespray import 
 DEPENDENCIES = {
     "kubernetes/control-plane": ("kubernetes/kubeadm_common", "network_plugin/calico_defaults", "etcd_defaults"),
     "kubernetes/node": (),
+    "etcd": ("etcd_defaults",),
+    "container-engine/containerd": ("container-engine/containerd-common",),
 }
 
 

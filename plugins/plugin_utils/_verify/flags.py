@@ -65,6 +65,6 @@ def flags(cluster: Observed) -> Iterator[Row]:
             if running is None:
                 rows.append(Row(host.name, Status.UNKNOWN, f"{component} is not running"))
             elif found := differences(component, running, wanted["args"][component], wanted["patched"][component]):
-                detail = f"{component}: {'; '.join(found)}. upgrade_cluster.yml applies changed flags"
+                detail = f"{component}: {'; '.join(found)}. apply.yml applies changed flags"
                 rows.append(Row(host.name, Status.FAILED, detail, lasting=True))
         yield from rows or [Row(host.name, Status.OK, f"{sum(map(len, wanted['args'].values()))} as in the inventory")]

@@ -1,3 +1,3 @@
 ---
 dependencies:
-  - sprayguard.core.layout
+  - sprayguard.core.rendered

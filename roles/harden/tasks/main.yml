@@ -1,6 +1,8 @@
 ---
 - name: Gather what the templates need
-  ansible.builtin.import_tasks: facts.yml
+  ansible.builtin.include_role:
+    name: sprayguard.core.rendered
+    tasks_from: facts
 
 # In a real run too: a setting that kubeadm refuses must stop it before the first change.
 - name: Compare each node with the inventory
@@ -38,7 +40,7 @@
         exempt_runtime_classes: "{{ kube_pod_security_exemptions_runtime_class_names | default([]) }}"
         kubectl: "{{ bin_dir }}/kubectl"
         kubeconfig: "{{ kube_config_dir }}/admin.conf"
-        servers: "{{ _harden_servers }}"
+        servers: "{{ _rendered_servers }}"
       register: _harden_preview
       timeout: 1800
 

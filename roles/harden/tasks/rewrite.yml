@@ -4,6 +4,6 @@
     resources: "{{ kube_encryption_resources | default(['secrets']) }}"
     kubectl: "{{ bin_dir }}/kubectl"
     kubeconfig: "{{ kube_config_dir }}/admin.conf"
-    server: "{{ _harden_server }}"
+    server: "{{ _rendered_server }}"
   when: kube_encrypt_secret_data | bool
   timeout: 7200

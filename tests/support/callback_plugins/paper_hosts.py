@@ -18,6 +18,7 @@ NOBODY = {"ours": [], "others": [], "record": "", "revision": "", "roles": ["vie
 ANSWERS = {
     "access_api": {"found": {**NOBODY, "server": "https://192.0.2.1:6443", "ca": ""}},
     "command": {"rc": 0, "stdout": "systemd", "stdout_lines": ["systemd"]},
+    "plan_survey": {"found": {}},
     "rollout": {"restart": [], "changes": {}},
     "pod_security_preview": {"rejected": []},
     "trust_api": {"view": {}},

@@ -23,10 +23,10 @@
       check_mode: false  # it only reads, and would skip its question to CRI-O
   vars:
     crio_status_command: crio status  # noqa: var-naming[no-role-prefix] otherwise set by the role that installs CRI-O
+  when: "'k8s_cluster' in group_names"
 
 - name: Work out the API server's names  # noqa: var-naming[no-role-prefix]
   ansible.builtin.set_fact:
-    apiserver_sans: "{{ _harden_sans | flatten | select | unique }}"
+    apiserver_sans: "{{ _rendered_sans | flatten | select | unique }}"
     kubeadm_config_api_fqdn: "{{ apiserver_loadbalancer_domain_name if loadbalancer_apiserver is defined else omit }}"
-    _harden_server: https://{{ main_access_ip | ansible.utils.ipwrap }}:{{ kube_apiserver_port }}
   when: _layout_is_control_plane

@@ -1,16 +1,16 @@
 ---
-# The action harden_step evaluates these with the defaults of the Kubespray role that owns the templates.
+# The actions evaluate these with the defaults of the Kubespray role that owns the templates.
 # Paths and conditions are those of that role's tasks. A file is the API server's, with mode 0640, unless it says otherwise.
-_harden_kubelet_files:
+_rendered_kubelet_files:
   - {template: kubelet.env.v1beta1.j2, path: "{{ kube_config_dir }}/kubelet.env", component: kubelet, mode: "0600"}
   - template: kubelet-config.v1beta1.yaml.j2
     path: "{{ kube_config_dir }}/kubelet-config.yaml"
     component: kubelet
     mode: "0600"
-  - {template: kubelet.service.j2, path: "{{ _harden_kubelet_unit }}", component: kubelet, mode: "0600"}
+  - {template: kubelet.service.j2, path: "{{ _rendered_kubelet_unit }}", component: kubelet, mode: "0600"}
 
-_harden_admission: "{{ kube_apiserver_enable_admission_plugins if kube_apiserver_admission_control_config_file else [] }}"
-_harden_control_plane_files:
+_rendered_admission: "{{ kube_apiserver_enable_admission_plugins if kube_apiserver_admission_control_config_file else [] }}"
+_rendered_control_plane_files:
   - template: kubeadm-config.v1beta4.yaml.j2
     path: "{{ kube_config_dir }}/kubeadm-config.yaml"
     component: kubeadm
@@ -44,34 +44,73 @@ _harden_control_plane_files:
     when: "{{ kube_apiserver_admission_control_config_file }}"
   - template: eventratelimit.yaml.j2
     path: "{{ kube_config_dir }}/admission-controls/eventratelimit.yaml"
-    when: "{{ 'EventRateLimit' in _harden_admission }}"
+    when: "{{ 'EventRateLimit' in _rendered_admission }}"
   - template: podsecurity.yaml.j2
     path: "{{ kube_config_dir }}/admission-controls/podsecurity.yaml"
-    when: "{{ 'PodSecurity' in _harden_admission }}"
+    when: "{{ 'PodSecurity' in _rendered_admission }}"
   - template: podnodeselector.yaml.j2
     path: "{{ kube_config_dir }}/admission-controls/podnodeselector.yaml"
-    when: "{{ 'PodNodeSelector' in _harden_admission }}"
+    when: "{{ 'PodNodeSelector' in _rendered_admission }}"
   - template: resourcequota.yaml.j2
     path: "{{ kube_config_dir }}/admission-controls/resourcequota.yaml"
-    when: "{{ 'ResourceQuota' in _harden_admission }}"
-  - value: _harden_authentication
+    when: "{{ 'ResourceQuota' in _rendered_admission }}"
+  - content: "{{ _rendered_authentication | to_nice_yaml(indent=2, sort_keys=false) }}"
     path: "{{ kube_config_dir }}/apiserver-authentication-config-{{ kube_apiserver_authentication_config_api_version }}.yaml"
     when: "{{ kube_apiserver_use_authentication_config_file }}"
-  - value: _harden_authorization
+  - content: "{{ _rendered_authorization | to_nice_yaml(indent=2, sort_keys=false) }}"
     path: "{{ kube_config_dir }}/apiserver-authorization-config-{{ kube_apiserver_authorization_config_api_version }}.yaml"
     when: "{{ kube_apiserver_use_authorization_config_file }}"
 
-_harden_authentication:
+# For etcd in pods, kubeadm makes the manifest.
+_rendered_etcd_files:
+  - {template: etcd.env.j2, path: "{{ _rendered_root }}/etc/etcd.env", component: etcd}
+  - template: etcd-events.env.j2
+    path: "{{ _rendered_root }}/etc/etcd-events.env"
+    component: etcd-events
+    when: "{{ etcd_events_cluster_enabled }}"
+
+# With `each`, a file for every `item`. A file with the component "" needs no restart.
+_rendered_runtime_files:
+  - template: "{{ 'config.toml.j2' if containerd_version is version('2.0.0', '>=') else 'config-v1.toml.j2' }}"
+    path: "{{ containerd_cfg_dir }}/config.toml"
+    component: containerd
+  - template: containerd.service.j2
+    path: "{{ _rendered_root }}/etc/systemd/system/containerd.service"
+    component: containerd
+    mode: "0644"
+  - template: http-proxy.conf.j2
+    path: "{{ containerd_systemd_dir }}/http-proxy.conf"
+    when: "{{ http_proxy is defined or https_proxy is defined }}"
+    component: containerd
+    mode: "0644"
+  - each: containerd_base_runtime_specs | default({}) | dict2items
+    content: "{{ item.value if item.value is string else item.value | to_json }}"
+    path: "{{ containerd_cfg_dir }}/{{ item.key }}"
+    component: containerd
+    mode: "0644"
+  - each: containerd_registries_mirrors
+    template: hosts.toml.j2
+    path: "{{ containerd_cfg_dir }}/certs.d/{{ item.prefix }}/hosts.toml"
+    component: ""
+
+_rendered_patches_files:
+  - each: kubeadm_patches
+    content: "{{ item.patch | to_yaml }}"
+    path: "{{ kubeadm_patches_dir }}/{{ item.target }}{{ index }}+{{ item.type | d('strategic') }}.yaml"
+    component: ""
+    mode: "0644"
+
+_rendered_authentication:
   apiVersion: apiserver.config.k8s.io/{{ kube_apiserver_authentication_config_api_version }}
   kind: AuthenticationConfiguration
   jwt: "{{ kube_apiserver_authentication_config_jwt }}"
   anonymous: "{{ kube_apiserver_authentication_config_anonymous }}"
-_harden_authorization:
+_rendered_authorization:
   apiVersion: apiserver.config.k8s.io/{{ kube_apiserver_authorization_config_api_version }}
   kind: AuthorizationConfiguration
   authorizers: "{{ kube_apiserver_authorization_config_authorizers }}"
 
-_harden_sans:
+_rendered_sans:
   - kubernetes
   - kubernetes.default
   - kubernetes.default.svc
@@ -92,8 +131,10 @@ _harden_sans:
   - "{{ kube_override_hostname }}"
   - "{{ kube_vip_address | d('') }}"
 
-_harden_servers: "{{ groups['kube_control_plane'] | map('extract', hostvars, '_harden_server') }}"
-_harden_rollout:
-  server: "{{ _harden_server | default('') }}"
-  other_servers: "{{ _harden_servers | reject('eq', _harden_server) if _layout_is_control_plane else [] }}"
-  timeout: "{{ harden_timeout }}"
+_rendered_server: https://{{ main_access_ip | ansible.utils.ipwrap }}:{{ kube_apiserver_port }}
+_rendered_servers: >-
+  {{ groups['kube_control_plane'] | map('extract', hostvars, 'main_access_ip') | map('ansible.utils.ipwrap')
+     | map('regex_replace', '^(.*)$', 'https://\1:' ~ kube_apiserver_port) }}
+_rendered_rollout:
+  server: "{{ _rendered_server if _layout_is_control_plane else '' }}"
+  other_servers: "{{ _rendered_servers | reject('eq', _rendered_server) if _layout_is_control_plane else [] }}"

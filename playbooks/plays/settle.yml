@@ -1,0 +1,19 @@
+---
+# After a run of only some tags, neither the facts nor the settings are whole.
+- name: Compare the nodes with the inventory
+  hosts: k8s_cluster:etcd
+  gather_facts: false
+  strategy: linear
+  environment: "{{ proxy_disable_env }}"
+  tags: always
+  roles:
+    - kubernetes_sigs.kubespray.kubespray_defaults
+  tasks:
+    - name: Compare the nodes with the inventory
+      ansible.builtin.include_role:
+        name: sprayguard.core.plan
+        tasks_from: settle
+      when:
+        - (sprayguard_job | sprayguard.core.job).settles | length > 0 and _job_has_changed | default(true)
+        - not ansible_check_mode and ansible_run_tags | list == ['all'] and ansible_skip_tags | length == 0
+        - sprayguard_job != 'scale' or 'kube_control_plane' not in group_names

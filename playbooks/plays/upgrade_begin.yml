@@ -1,0 +1,10 @@
+---
+- name: Check that the upgrade can succeed
+  hosts: all
+  gather_facts: false
+  strategy: linear
+  any_errors_fatal: true
+  tags: always
+  roles:
+    - kubernetes_sigs.kubespray.kubespray_defaults
+    - sprayguard.core.upgrade_guard

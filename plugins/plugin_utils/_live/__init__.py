@@ -1,0 +1,1 @@
+"""The settings that a live cluster cannot change."""

@@ -1,0 +1,1 @@
+"""Rebooting the hosts in turn."""

@@ -1,0 +1,3 @@
+---
+apply_plan: ""
+apply_timeout: 300

@@ -1,0 +1,2 @@
+---
+plan_fail_on_change: false

@@ -1,0 +1,5 @@
+---
+reboot_only_needed: false
+reboot_drain: true
+reboot_allow_outage: false
+reboot_timeout: 600
