@@ -23,6 +23,8 @@
       when: _job.profile in ['compare', 'deploy']
     - role: sprayguard.core.key_guard
       when: _job.pins_keys
+    - role: sprayguard.core.host_checks
+      when: _job.profile == 'deploy'
     - role: sprayguard.core.live_guard
       when: _job.profile in ['apply', 'compare', 'deploy']
   tasks:

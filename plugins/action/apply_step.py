@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from typing import Any
 
+from ansible_collections.sprayguard.core.plugins.module_utils._layout import KUBELET
 from ansible_collections.sprayguard.core.plugins.plugin_utils._jobs.actions import StepAction
 
 
@@ -17,5 +18,8 @@ class ActionModule(StepAction):
         if part == "proxy":
             return self.module("apply_step", {**options, "part": part, "proxy": found["proxy"]}, 24 * 3600)
         work = found["work"][part]
+        # The kubelet's unit holds the filter that could cut it off from its pods. With no file, any may have changed.
+        paths = [file["path"] for file in work["files"]]
+        options["watch_pods"] = not paths or self.layout.unit(KUBELET) in paths
         result = self.module("rollout", {**options, "name": part, "files": work["files"], "restart": work["stale"]})
         return {"changed": result["changed"], "restart": result["restart"]}

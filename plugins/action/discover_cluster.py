@@ -5,14 +5,18 @@ from __future__ import annotations
 import contextlib
 import os
 from collections.abc import Iterable
+from pathlib import Path
 from typing import Any
 
 from ansible.errors import AnsibleUndefinedVariable
 from ansible.utils.unsafe_proxy import wrap_var
 from ansible_collections.sprayguard.core.plugins.plugin_utils._ansible.actions import Action
 from ansible_collections.sprayguard.core.plugins.plugin_utils._ansible.host_view import HostView, inventory_variables
+from ansible_collections.sprayguard.core.plugins.plugin_utils._ansible.inventory_files import is_ignored
 from ansible_collections.sprayguard.core.plugins.plugin_utils._cluster import settings as cluster_settings
 from ansible_collections.sprayguard.core.plugins.plugin_utils._cluster.cluster import SETTINGS, Cluster
+
+HIDDEN = ".credentials"
 
 
 class ActionModule(Action):
@@ -33,7 +37,18 @@ class ActionModule(Action):
             variables[host] = [{"host": host, "name": name, "value": values[name]} for name in names if name in values]
         folder = str(given.get("inventory_dir") or os.getcwd())
         settings = {"artifacts_dir": f"{folder}/artifacts", "credentials_dir": f"{folder}/credentials"}
-        return {"variables": variables, "settings": settings | _rendered(view, SETTINGS)}
+        settings |= _rendered(view, SETTINGS)
+        if "credentials_dir" not in given and self._needs_hidden_keys(folder):
+            settings["credentials_dir"] = hidden = f"{folder}/{HIDDEN}"
+            owners = dict.fromkeys([*hosts, *Cluster(self.variables["groups"]).control_planes])
+            variables[hosts[0]] += [{"host": host, "name": "credentials_dir", "value": hidden} for host in owners]
+        return {"variables": variables, "settings": settings}
+
+    def _needs_hidden_keys(self, folder: str) -> bool:
+        """Without our ansible.cfg, the next run would read credentials/ as inventory. Ansible skips a hidden folder."""
+        sources = [Path(name).resolve() for name in self.variables["ansible_inventory_sources"]]
+        is_read = not is_ignored("credentials") and any(map(Path(folder).resolve().is_relative_to, sources))
+        return not Path(folder, "credentials").exists() and (is_read or Path(folder, HIDDEN).exists())
 
 
 def _rendered(view: HostView, names: Iterable[str]) -> dict[str, Any]:

@@ -31,6 +31,7 @@ options:
           ["", kubelet, kube-apiserver, kube-controller-manager, kube-scheduler, kubeadm, etcd, etcd-events, containerd]
       watched: {description: Whether it is a static pod's manifest., type: bool, default: false}
   restart: {description: Components to restart in any case., type: list, elements: str, default: []}
+  watch_pods: {description: Whether to wait until a new kubelet has probed its pods., type: bool, default: true}
   probes: {description: Whether a restarted pod counts only once its probes pass., type: bool, default: true}
 extends_documentation_fragment: [sprayguard.core.modes, sprayguard.core.node, sprayguard.core.node.rolling]
 """
@@ -81,7 +82,7 @@ ARGUMENTS = {
     "name": {"type": "str", "required": True},
     "files": {"type": "list", "elements": "dict", "required": True, "options": FILE},
     "restart": {"type": "list", "elements": "str", "default": []},
-    "probes": {"type": "bool", "default": True},
+    **{name: {"type": "bool", "default": True} for name in ("probes", "watch_pods")},
     **ROLLING,
 }
 
@@ -106,6 +107,7 @@ def main() -> None:
     try:
         with step.rolling(params["name"], files, is_node=params["name"] != "etcd") as rollout:
             rollout.restart.update(params["restart"])
+            rollout.may_cut_pods_off = params["watch_pods"]
             changes = {
                 file.path: manifests.flag_changes(read(file.path) or "", file.content) if file.watched else []
                 for file in rollout.changes

@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -55,6 +56,17 @@ def test_guards_and_mask_are_in_force_without_our_configuration(controller, sett
     assert (run.code, "kube_encrypt_token" in run.output, "Bootstrap hosts" in run.output) == (2, True, False)
     run = controller.run("sprayguard.core.preflight", "-i", cluster.folder, env=settings)
     assert (run.code, token in run.output, "ANSIBLE_INVENTORY_IGNORE_REGEX" in run.output) == (1, False, True)
+
+
+@pytest.mark.kubespray
+def test_a_second_run_on_a_folder_works_without_our_configuration(controller, settings):
+    installed.link_kubespray(controller.folder)
+    cluster = Cluster(controller, planes=1)
+    del cluster.variables["credentials_dir"]
+    runs = [controller.run("sprayguard.core.preflight", "-i", cluster.save(), env=settings) for _ in range(2)]
+    runs.append(controller.run("playbooks/preflight.yml", "-i", cluster.folder))
+    keys = {re.search(r"kube_encrypt_token: (\S+) from \S+/\.credentials/", run.output)[1] for run in runs}
+    assert ([run.code for run in runs], len(keys), cluster.credentials.exists()) == ([0, 0, 0], 1, False)
 
 
 def show_key():

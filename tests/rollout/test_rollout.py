@@ -16,6 +16,10 @@ class Kubelet:
 
     def __init__(self, file):
         self.file, self.loaded, self.others_ready, self.killed = file, "old", True, False
+        self.etcd, self.retired = {}, set()
+
+    def hurry(self, names, since):
+        assert not names
 
     def require_ready(self, server):
         if not self.others_ready:
@@ -64,6 +68,17 @@ def step(kubelet, content):
 
 def left(kubelet):
     return {path.name: path.read_text() for path in kubelet.file.parent.iterdir()}
+
+
+def test_a_member_of_etcd_that_cannot_be_spared_is_left_alone(kubelet):
+    class Member:
+        def require_spare(self, seconds):
+            raise NodeError("another member is not healthy")
+
+    kubelet.etcd = {"kubelet": Member()}
+    with pytest.raises(NodeError, match="another member"):
+        step(kubelet, "new").run([])
+    assert left(kubelet) == {"config": "old"}
 
 
 def test_a_change_is_taken_up_once(kubelet):

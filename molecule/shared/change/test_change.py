@@ -42,7 +42,7 @@ EXPECTED = {
         "auto-compaction-retention": "auto-compaction-retention=6",
     },
     "containerd": {
-        "max-container-log-line-size": '"maxcontainerlogsize": 32768',
+        "max-container-log-line-size": '"maxcontainerloglinesize": 32768',
         "limitnofile": "16000",
         "process.rlimits.0.soft": "15000",
     },

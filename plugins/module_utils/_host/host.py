@@ -53,10 +53,13 @@ class Host:
         """Of a static pod, the newest first."""
         return list(json.loads(self.crictl("ps", self._label(pod), "--output=json", *args))["containers"])
 
+    def stop_container(self, container: str) -> None:
+        self.crictl("stop", f"--timeout={GRACE_SECONDS}", container)
+
     def stop_pod(self, pod: str) -> None:
         """A kubelet that runs starts it again, and, since its sandbox is gone, with no back-off."""
         for container in self.containers(pod):
-            self.crictl("stop", f"--timeout={GRACE_SECONDS}", container["id"])
+            self.stop_container(container["id"])
         for sandbox in self.crictl("pods", self._label(pod), "--quiet").split():
             self.crictl("rmp", "--force", sandbox)
 

@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+import contextlib
 import http.client
 import json
 import re
-from dataclasses import dataclass
+import time
+from dataclasses import dataclass, field
 from typing import Any, Collection
 
 from ansible_collections.sprayguard.core.plugins.module_utils._etcd import kinds
@@ -19,6 +21,12 @@ from ansible_collections.sprayguard.core.plugins.module_utils._kube.kubectl impo
 from ansible_collections.sprayguard.core.plugins.module_utils._layout import CONTROL_PLANE, KUBELET, RUNTIME, NodeLayout
 
 STEADY_SECONDS = 3
+NOTICE_SECONDS = 1  # for the kubelet to see a new manifest
+_UID = "io.kubernetes.pod.uid"
+
+
+def _born(container: dict[str, Any]) -> float:
+    return int(container["createdAt"]) / 1e9
 
 
 @dataclass
@@ -27,6 +35,7 @@ class Components:
     server: str  # this node's own API server; a worker has none
     # Whether a pod counts only once its probes pass. That takes 20 s more, and matters only if a flag has changed.
     probes: bool = False
+    retired: set[str] = field(default_factory=set)  # the uids of static pods whose manifests were replaced
 
     @classmethod
     def of(cls, layout: NodeLayout, server: str = "", probes: bool = False) -> Components:
@@ -58,6 +67,14 @@ class Components:
         else:
             self.host.stop_pod(name)
 
+    def hurry(self, names: Collection[str], since: float) -> None:
+        """End the old containers of replaced manifests. The kubelet would give an API server 30 s for that."""
+        time.sleep(NOTICE_SECONDS if names else 0)
+        with contextlib.suppress(NodeError):  # the kubelet was quicker
+            for item in [item for name in sorted(names) for item in self.containers(name) if _born(item) < since]:
+                self.retired.add(item["labels"][_UID])
+                self.host.stop_container(item["id"])
+
     def require_ready(self, server: str) -> None:
         if Kubectl.of_node(self.layout, server).raw("/readyz").strip() != "ok":
             raise NodeError(f"{server}/readyz does not say ok")
@@ -80,7 +97,8 @@ class Components:
         self.require_up([*self.etcd, *[KUBELET] * is_node, *CONTROL_PLANE * self.layout.is_control_plane], 0)
 
     def _require_pod(self, name: str, since: float) -> None:
-        running = [item["id"] for item in self.containers(name) if int(item["createdAt"]) / 1e9 >= since]
+        fresh = [item for item in self.containers(name) if _born(item) >= since]
+        running = [item["id"] for item in fresh if item["labels"][_UID] not in self.retired]
         if not running:
             raise NodeError(f"no new {name} is running")
         if name not in CONTROL_PLANE:

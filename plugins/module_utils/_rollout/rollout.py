@@ -60,7 +60,9 @@ class Rollout:
         watch = self._note_ready_pods(other_servers) if self.restart else 0
         since = time.time()
         try:
-            self._take_up(self._write(), since, watch)
+            by_hand = self._write()
+            self.components.hurry(self.restart - by_hand, since)
+            self._take_up(by_hand, since, watch)
         except (NodeError, OSError) as error:
             raise NodeError(self._undo(str(error))) from None
         self.journal.close()
@@ -104,6 +106,7 @@ class Rollout:
         story += "".join(f" The log of {name} ends: {log}" for name, log in logs.items() if log)
         since = time.time()
         self.journal.undo()
+        self.components.retired.clear()
         try:
             self._take_up(self.restart, since)
         except NodeError as error:

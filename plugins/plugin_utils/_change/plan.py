@@ -22,7 +22,7 @@ def plan(found: Differences, serial: Sequence[object]) -> Plan:
         if any(change.file == STORED for change in host.changes):
             stages.append(Stage.together("Store the settings for control planes that join later", [name], "upload"))
         if host.proxy:
-            title = "Restart kube-proxy on one node, and then on a fifth at a time, from"
+            title = "Restart kube-proxy on one node, then on a fifth at a time, by way of the API"
             stages.append(Stage.together(title, [name], "step", "proxy"))
     if stages:
         summary.append("apply.yml takes these steps, and drains no node:")

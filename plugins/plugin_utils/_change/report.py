@@ -6,6 +6,8 @@ from collections.abc import Iterator, Mapping
 from dataclasses import asdict, dataclass
 from datetime import UTC, datetime
 from functools import cached_property
+from itertools import groupby
+from operator import attrgetter
 from typing import Any
 
 from ansible_collections.sprayguard.core.plugins.plugin_utils._change import variables
@@ -113,11 +115,15 @@ class Differences:
 
     def lines(self) -> Iterator[str]:
         """Hosts with the same differences share them."""
-        alike: dict[tuple[str, ...], list[str]] = {}
+        holders: dict[tuple[str, ...], list[str]] = {}
         for name, found in self.hosts.items():
-            alike.setdefault(tuple(_host_lines(found)), []).append(name)
-        for lines, names in alike.items():
-            yield from (f"{some_names(names)}:", *lines) if lines else ()
+            for block in _blocks(found):
+                holders.setdefault(block, []).append(name)
+        alike: dict[tuple[str, ...], list[str]] = {}
+        for block, names in holders.items():
+            alike.setdefault(tuple(names), []).extend(block)
+        for hosts, lines in alike.items():
+            yield from (f"{some_names(hosts)}:", *lines)
         yield from (f"To {one['change']}: {one['node']}, with {one['by']}" for one in self.nodes)
         for one in self.unjudged:
             yield f"Changed, but not judged: {one['variable']} on {some_names(one['hosts'])}. {one['by']} applies it."
@@ -130,16 +136,13 @@ class Differences:
             yield "No changes."
 
 
-def _host_lines(found: Found) -> Iterator[str]:
+def _blocks(found: Found) -> Iterator[tuple[str, ...]]:
     if found.fault:
-        yield f"  UNKNOWN: {found.fault}"
-    heading = ""
-    for change in found.changes:
-        by_hand = ", edited by hand" if change.by_hand else ""
-        if heading != (title := f"  {change.component}" + (f" ({change.file}{by_hand})" if change.file else "")):
-            yield (heading := title)
-        yield f"    {_words(change)}"
-    yield from (f"  {one['component']} must restart: {one['why']}" for one in found.stale)
+        yield (f"  UNKNOWN: {found.fault}",)
+    for (component, file, by_hand), changes in groupby(found.changes, attrgetter("component", "file", "by_hand")):
+        where = f" ({file}{', edited by hand' * by_hand})" if file else ""
+        yield (f"  {component}{where}", *(f"    {_words(change)}" for change in changes))
+    yield from ((f"  {one['component']} must restart: {one['why']}",) for one in found.stale)
 
 
 def _words(change: Change) -> str:

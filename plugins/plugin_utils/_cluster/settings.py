@@ -31,6 +31,7 @@ CLUSTER_WIDE = (
         "upgrade_guard_free_gb",
         "upgrade_guard_timeout",
     ),
+    *("host_checks_skip", "host_checks_free_gb"),
     *("compliance_attestations", "compliance_fail_on"),
     *("verify_wait", "verify_skip", "verify_network_timeout"),
     *("verify_certificate_warn_days", "verify_certificate_fail_days", "verify_ca_warn_days"),

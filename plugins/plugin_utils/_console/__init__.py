@@ -1,0 +1,1 @@
+"""What an operator sees of a run: its phases, its summary and its log."""

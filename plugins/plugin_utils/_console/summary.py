@@ -1,0 +1,63 @@
+"""The few lines with which every playbook ends."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from ansible_collections.sprayguard.core.plugins.plugin_utils._console.phases import clock
+from ansible_collections.sprayguard.core.plugins.plugin_utils._verdict import printable, some_names
+
+PROOF = re.compile(r"(Verify|Audit): ")
+# Kubespray causes these in every run, and they say nothing of the cluster.
+STRAY = re.compile(
+    r"Could not match supplied host pattern, ignoring: (bastion|calico_rr|_kubespray_needs_etcd)$"
+    r"|raw module does not support the environment keyword|Skipped '\S+/patches' path due to this access issue"
+)
+NEXT = {
+    "preflight": "cluster",
+    "cluster": "compliance",
+    "harden": "compliance",
+    "backup": "restore_drill",
+    "upgrade_cluster": "backup",
+    "rotate_ca": "backup",
+    "rotate_encryption_key": "backup",
+    "rotate_service_account_key": "backup",
+}
+
+
+@dataclass
+class Summary:
+    playbook: str
+    started: float
+    warnings: list[str] = field(default_factory=list)
+    proofs: dict[str, str] = field(default_factory=dict)  # the last of each kind
+
+    def read(self, text: str) -> None:
+        self.proofs |= {found[1]: line for line in text.splitlines() if (found := PROOF.match(line))}
+
+    def headline(self, has_failed: bool, now: float) -> str:
+        return f"{self.playbook} {'failed after' if has_failed else 'finished in'} {clock(now - self.started)}."
+
+    def lines(self, changed: Mapping[str, int], artifacts: Path | None, log: Path | None) -> Iterator[str]:
+        counts = some_names([f"{host} ({count})" for host, count in sorted(changed.items()) if count])
+        reports = sorted(path.name for path in artifacts.glob("*.*") if self._is_new(path)) if artifacts else []
+        kubeconfig = artifacts and artifacts / "admin.conf"
+        rows = [
+            ("Changed", f"tasks on {counts}" if counts else "nothing"),
+            *(("Checked", line) for line in self.proofs.values()),
+            *(("Warning", " ".join(warning.split())) for warning in dict.fromkeys(self.warnings)),
+            ("Reports", f"{', '.join(reports)} in {artifacts}" if reports else ""),
+            ("Kubeconfig", str(kubeconfig) if kubeconfig and kubeconfig.exists() else ""),
+            ("Log", str(log or "")),
+        ]
+        yield from (row(title, text) for title, text in rows if text)
+
+    def _is_new(self, path: Path) -> bool:
+        return path.suffix in (".json", ".html") and path.stat().st_mtime >= self.started
+
+
+def row(title: str, text: str) -> str:
+    return f"  {title:<11} {printable(text)}"

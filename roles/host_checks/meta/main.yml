@@ -1,0 +1,3 @@
+---
+dependencies:
+  - sprayguard.core.layout

@@ -1,0 +1,116 @@
+"""What a terminal, a pipe and the log each get of a run."""
+
+import contextlib
+import os
+import pty
+import re
+import stat
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+from ansible_collections.sprayguard.core.plugins.plugin_utils._console import failures, log, phases
+
+from tests.support.keyed_nodes import Cluster, new_token
+from tests.support.paths import KUBESPRAY, ROOT
+
+pytestmark = pytest.mark.kubespray
+
+
+def on_terminal(controller, *args, **env):
+    ours, theirs = pty.openpty()
+    env |= {"PATH": f"{Path(sys.executable).parent}:/usr/bin:/bin", "HOME": str(controller.home), "LC_ALL": "C.UTF-8"}
+    streams = dict.fromkeys(("stdin", "stdout", "stderr"), theirs)
+    with subprocess.Popen(["ansible-playbook", *args], cwd=ROOT, env=env, **streams):
+        os.close(theirs)
+        seen = b""
+        with contextlib.suppress(OSError):  # the terminal's end
+            while block := os.read(ours, 65536):
+                seen += block
+    os.close(ours)
+    return seen.decode()
+
+
+def what_stays(output):
+    return [line.rpartition("\r\x1b[K")[2] for line in output.split("\r\n")]
+
+
+@pytest.fixture
+def run(controller):
+    """Preflight, then a play that prints a key, and fails alike on every host."""
+    cluster, token = Cluster(controller, planes=2), new_token()
+    for name in cluster.planes:
+        cluster.install(name, token)
+    tasks = [
+        {"debug": {"msg": "the key is {{ hostvars.cp1.kube_encrypt_token }}"}, "run_once": True},
+        {"name": "Harmless", "fail": {"msg": "ignored"}, "ignore_errors": True},
+        {"name": "Hidden", "debug": {"msg": "not for the screen"}, "no_log": True},
+        {"name": "Break", "fail": {"msg": "Missing sudo password on {{ inventory_hostname }}\x1b[2J"}},
+    ]
+    plays = [
+        {"import_playbook": str(ROOT / "playbooks/preflight.yml")},
+        {"hosts": "all", "gather_facts": False, "tasks": tasks},
+    ]
+    return token, (controller.write("audit.yml", plays), "-i", cluster.save())
+
+
+def test_a_terminal_gets_phases_and_one_failure_and_the_log_gets_all(controller, run):
+    token, args = run
+    output = on_terminal(controller, *args, NO_COLOR="1")
+    lines, (path,) = what_stays(output), controller.home.glob(".ansible/sprayguard/logs/*-audit.log")
+    assert re.search(r"\x1b\[K  checks  \d:\d\d of \d:\d\d  \d/\d hosts  \w", output), output
+    assert len(lines) < 20 and not re.search(r"TASK|WARNING|\x1b\[\d|not for the screen|ignored", output), output
+    assert lines[-4:-1] == [
+        "Failed on cp1, cp2, w1, in 'Break':",
+        f"  Missing sudo password on {lines[-3].split()[-1]}",
+        "  Pass -K, or let ansible_user use sudo. Then run this again.",
+    ]
+    logged = path.read_text()
+    assert (str(path) in output, "TASK [Break]" in logged, stat.S_IMODE(path.stat().st_mode)) == (True, True, 0o600)
+    assert ["the key is <masked" in text and token not in text for text in (output, logged)] == [True, True]
+
+
+@pytest.mark.parametrize(
+    ("args", "env", "has_summary"), [(["-v"], {}, True), ([], {"ANSIBLE_STDOUT_CALLBACK": "oneline"}, False)]
+)
+def test_the_operators_choice_of_output_stays(controller, run, args, env, has_summary):
+    output = on_terminal(controller, *run[1], *args, **env)
+    assert ("FAILED!" in output, "\x1b[K" in output, "audit failed after" in output) == (True, False, has_summary)
+
+
+def test_a_pipe_gets_ansibles_output_with_the_recap_last(controller, run):
+    output = controller.run(*run[1]).output
+    assert re.search(
+        r"(?s)TASK \[Break.*audit failed after.*Failed on cp1, cp2, w1.*PLAY RECAP[^\n]*(\n\w+ +: ok=[^\n]*)+\s*$",
+        output,
+    )
+    assert "Could not match" not in output
+
+
+def test_a_hidden_download_shows_its_server_and_no_password():
+    whole = {"url": "https://me:pw@files.lan/a?token=x", "msg": "Request failed: https://me:pw@ HTTP Error 404: pw"}
+    failure = failures.Failure.of("Download_file | Download item", {"censored": ""}, whole)
+    assert (failure.cause, "proxy" in failure.advice.remedy) == ("From files.lan: HTTP Error 404", True)
+
+
+def test_the_journal_is_read_once_for_hosts_that_fail_alike():
+    failed = {
+        name: failures.Failure("Join to cluster if needed", f"10.0.0.{name[1]} timed out") for name in ("w1", "w2")
+    }
+    lines = list(failures.lines(failed, {"10.0.0.1": "w1", "10.0.0.2": "w2"}, lambda host, unit: [f"{unit} of {host}"]))
+    assert (len(lines), lines[3]) == (5, "    kubelet of w1")
+
+
+def test_only_our_oldest_logs_go(tmp_path):
+    for name in ["notes.log", *(f"20200101-0000{number:02}-1-cluster.log" for number in range(60))]:
+        (tmp_path / name).touch()
+    log.Log(tmp_path, "verify")
+    names = sorted(path.name for path in tmp_path.iterdir())
+    assert (len(names), names[0], names[-1]) == (log.KEPT + 1, "20200101-000011-1-cluster.log", "notes.log")
+
+
+def test_kubespray_has_the_roles_and_tasks_that_are_named():
+    text = "".join(path.read_text() for path in KUBESPRAY.glob("roles/**/*.yml"))
+    assert [one.task for one in failures.ADVICE if not re.search(f"name: .*{one.task}", text)] == []
+    assert [role for role in phases.KUBESPRAY if not (KUBESPRAY / "roles" / role).is_dir()] == []
