@@ -11,6 +11,7 @@ from ansible_collections.sprayguard.core.plugins.module_utils._layout import KUB
 from ansible_collections.sprayguard.core.plugins.plugin_utils._ansible.command_line import playbook_command
 from ansible_collections.sprayguard.core.plugins.plugin_utils._change.changes import APPLY
 from ansible_collections.sprayguard.core.plugins.plugin_utils._change.host import Found
+from ansible_collections.sprayguard.core.plugins.plugin_utils._change.objects import PROXY
 from ansible_collections.sprayguard.core.plugins.plugin_utils._change.plan import plan
 from ansible_collections.sprayguard.core.plugins.plugin_utils._change.report import Differences
 from ansible_collections.sprayguard.core.plugins.plugin_utils._jobs.actions import JobAction
@@ -57,10 +58,11 @@ class ActionModule(JobAction):
         """At a job's end. Kubespray applies the kubelet's and the runtime's settings itself, and has the last word."""
         self.warn(*(f"{name} could not be compared with the inventory: {why}" for name, why in found.unknown.items()))
         is_apply = self.job.name == "apply"
+        # An upgrade writes kube-proxy's ConfigMap anew, also with the same settings.
         left = {
             name: Found(
                 changes=[one for one in host.changes if one.by == APPLY and _counts(one.component, is_apply)],
-                stale=[one for one in host.stale if _counts(one["component"], is_apply)],
+                stale=[one for one in host.stale if _counts(one["component"], is_apply, PROXY)],
                 variables=[],
             )
             for name, host in found.hosts.items()
@@ -75,8 +77,8 @@ class ActionModule(JobAction):
         raise RefusalError(f"Kubespray does not apply these to a live cluster. Run: {playbook_command('apply')}")
 
 
-def _counts(component: str, is_apply: bool) -> bool:
-    return is_apply or component not in (KUBELET, RUNTIME, "kubeadm")
+def _counts(component: str, is_apply: bool, *excused: str) -> bool:
+    return is_apply or component not in (KUBELET, RUNTIME, "kubeadm", *excused)
 
 
 def _saved(path: str) -> Any:

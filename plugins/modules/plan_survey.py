@@ -43,7 +43,7 @@ from ansible_collections.sprayguard.core.plugins.module_utils._rollout.step impo
 ARGUMENTS = {
     **{name: {"type": "list", "elements": "dict", "default": []} for name in ("files", "patches")},
     "is_node": {"type": "bool", "default": True},
-    "config": {"type": "str", "default": "", "no_log": True},
+    "config": {"type": "str", "default": ""},  # no_log would blank a file that equals it, so the task has that
     "servers": {"type": "list", "elements": "str", "default": []},
     "record": {"type": "dict"},
     "settle": {"type": "bool", "default": False},
@@ -84,8 +84,6 @@ def main() -> None:
             write_file(layout.record(RECORD), json.dumps({**params["record"], "version": VERSION}))
     except (NodeError, OSError) as error:
         module.fail_json(msg=str(error))
-    module.no_log_values.clear()  # or Ansible would blank a file of the node's that equals `config`
-    module.params.clear()
     module.exit_json(changed=False, found=found)
 
 

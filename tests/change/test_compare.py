@@ -48,6 +48,7 @@ def test_yaml_differs_when_its_content_does_and_not_by_its_form():
     [
         ("kubelet.env", 'A="--v=2 \\\n--a=b \\\n"', 'A="--a=b --v=3"\r\n', [("--v", "2", "3", "apply.yml")]),
         ("kubelet.env", 'A="--v=2 -x"', 'A="--v=2"', [("A", "-x", None, "apply.yml")]),
+        ("a.yaml", "a: {command: ['--etcd-servers=a,b']}", "a: {command: ['--etcd-servers=b,a']}", []),
         ("a.service", "[S]\nX=1\nX=2\n# a", "[S]\nX=1", [("X", "1 2", "1", "apply.yml")]),
         ("etcd.env", "ETCD_INITIAL_CLUSTER_STATE=new", "ETCD_INITIAL_CLUSTER_STATE=existing", []),
         ("etcd.env", "ETCD_NAME=a", "ETCD_NAME=b", [("ETCD_NAME", "a", "b", "cluster.yml")]),

@@ -131,7 +131,7 @@ def test_a_flag_that_stops_the_api_server_is_undone(cluster, jobs):
     manifest = cluster.host("cp1").file("/etc/kubernetes/manifests/kube-apiserver.yaml")
     before = manifest.content_string
     with BusyClient(cluster, jobs.stored) as client:
-        run = jobs.run("apply", *CHANGED, *flag(**{"no-such-flag": "1"}), "-e", "apply_timeout=60")
+        run = jobs.run("apply", *CHANGED, *flag(**{"no-such-flag": "1"}))
     assert "unknown flag: --no-such-flag" in run.output and "The old files are back, and it is healthy" in run.output
     assert (run.code, client.silent_rounds, manifest.content_string) == (2, 0, before)
 

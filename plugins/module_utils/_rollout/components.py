@@ -18,11 +18,22 @@ from ansible_collections.sprayguard.core.plugins.module_utils._host.host import 
 from ansible_collections.sprayguard.core.plugins.module_utils._host.programs import run
 from ansible_collections.sprayguard.core.plugins.module_utils._kube import manifests
 from ansible_collections.sprayguard.core.plugins.module_utils._kube.kubectl import Kubectl
-from ansible_collections.sprayguard.core.plugins.module_utils._layout import CONTROL_PLANE, KUBELET, RUNTIME, NodeLayout
+from ansible_collections.sprayguard.core.plugins.module_utils._layout import (
+    API_SERVER,
+    CONTROL_PLANE,
+    KUBELET,
+    RUNTIME,
+    NodeLayout,
+)
 
 STEADY_SECONDS = 3
 NOTICE_SECONDS = 1  # for the kubelet to see a new manifest
+RETRIES = 2
 _UID = "io.kubernetes.pod.uid"
+
+
+class CrashLoopError(Exception):
+    """No NodeError, so that nothing waits on. Without its API server a node turns NotReady, and loses its pods."""
 
 
 def _born(container: dict[str, Any]) -> float:
@@ -99,6 +110,10 @@ class Components:
     def _require_pod(self, name: str, since: float) -> None:
         fresh = [item for item in self.containers(name) if _born(item) >= since]
         running = [item["id"] for item in fresh if item["labels"][_UID] not in self.retired]
+        if not running and name == API_SERVER and self.retired:
+            ended = [item for item in self.containers(name, "--all") if item["labels"][_UID] not in self.retired]
+            if any(_born(item) >= since and item["metadata"].get("attempt", 0) >= RETRIES for item in ended):
+                raise CrashLoopError(f"{name} has ended {RETRIES + 1} times")
         if not running:
             raise NodeError(f"no new {name} is running")
         if name not in CONTROL_PLANE:
@@ -106,10 +121,16 @@ class Components:
         self.require_ready(self.server)
         if not self.probes:
             return
-        pod = Kubectl.of_node(self.layout, self.server).get(f"/api/v1/namespaces/kube-system/pods/{name}-{self.node}")
-        statuses = pod["status"].get("containerStatuses", [])
-        if not any(status["ready"] and status.get("containerID", "").endswith(running[0]) for status in statuses):
-            raise NodeError(f"{name} is running, but not ready")
+        # After its own API server was away, a kubelet takes up to a minute to report. It knows sooner.
+        for path in (
+            f"namespaces/kube-system/pods?fieldSelector=spec.nodeName={self.node}",
+            f"nodes/{self.node}/proxy/pods",
+        ):
+            pods = Kubectl.of_node(self.layout, self.server).page(f"/api/v1/{path}")["items"] or []
+            statuses = [status for pod in pods for status in pod["status"].get("containerStatuses", [])]
+            if any(status["ready"] and status.get("containerID", "").endswith(running[0]) for status in statuses):
+                return
+        raise NodeError(f"{name} is running, but not ready")
 
     def _require_kubelet(self) -> None:
         connection = http.client.HTTPConnection(self.layout.kubelet_health, timeout=5)

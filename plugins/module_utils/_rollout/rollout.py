@@ -14,6 +14,7 @@ from ansible_collections.sprayguard.core.plugins.module_utils._layout import KUB
 from ansible_collections.sprayguard.core.plugins.module_utils._rollout.components import (
     STEADY_SECONDS,
     Components,
+    CrashLoopError,
 )
 from ansible_collections.sprayguard.core.plugins.module_utils._rollout.journal import Journal
 from ansible_collections.sprayguard.core.plugins.module_utils._rollout.pods import Pods, probe_seconds
@@ -63,7 +64,7 @@ class Rollout:
             by_hand = self._write()
             self.components.hurry(self.restart - by_hand, since)
             self._take_up(by_hand, since, watch)
-        except (NodeError, OSError) as error:
+        except (NodeError, OSError, CrashLoopError) as error:
             raise NodeError(self._undo(str(error))) from None
         self.journal.close()
 

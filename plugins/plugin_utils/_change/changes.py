@@ -53,7 +53,7 @@ def compare(component: str, path: str, old: Settings, new: Settings) -> Iterator
     name, passed_on = os.path.basename(path), False
     for setting in sorted({*old, *new}):
         key, values = f"{name}:{setting}", (old.get(setting), new.get(setting))
-        if values[0] == values[1] or _WITHOUT_EFFECT.search(key):
+        if _meaning(setting, values[0]) == _meaning(setting, values[1]) or _WITHOUT_EFFECT.search(key):
             continue
         if name != KUBEADM:
             yield Change(
@@ -65,6 +65,11 @@ def compare(component: str, path: str, old: Settings, new: Settings) -> Iterator
             yield Change(component, path, setting.partition(".")[2], *values, CLUSTER)
     if passed_on:
         yield Change(component, path, "its copy of the settings", "outdated", "current")
+
+
+def _meaning(setting: str, value: str | None) -> object:
+    """The order of etcd's members says nothing, and changes when one is replaced."""
+    return sorted(re.split("[,;#]", value)) if value and re.search(r"etcd-servers(-overrides)?\b", setting) else value
 
 
 def carried_over(old: str, new: str) -> str:

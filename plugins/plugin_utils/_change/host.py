@@ -137,6 +137,7 @@ class Comparison:
             own = next(one for one in pod["spec"]["containers"] if one["name"] == file.component)
             wanted = parse_flags([*own["command"], *own.get("args", ())])
             odd = [change.setting for change in compare("", file.path, _dashed(process["flags"]), _dashed(wanted))]
+            odd = [name for name in odd if "$(" not in _dashed(wanted).get(name, "")]  # the kubelet fills that in
         elif "environment" in process:
             loaded = settings.read(file.path, "\n".join(process["environment"]))
             wanted_now = {name: value.strip("\"'") for name, value in settings.read(file.path, file.content).items()}

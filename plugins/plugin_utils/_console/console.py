@@ -126,7 +126,7 @@ class Console:
             return
         artifacts, names = events.surroundings(self._play)
         lines = [painted(self._summary.headline(bool(failed), time.time()), "red" if failed else "green")]
-        lines += self._summary.lines(stats.changed, artifacts, self._log and self._log.path)
+        lines += self._summary.lines(stats.changed, artifacts, self._log.path if self._log else None)
         if (following := summary.NEXT.get(self._summary.playbook)) and not (failed or context.CLIARGS.get("check")):
             lines.append(summary.row("Next", playbook_command(following)))
         self._say("\n" + lines[0], *lines[1:], *failures.lines(failed, names, journal.last_lines))
