@@ -27,8 +27,11 @@ class ActionModule(HostAction):
         commands = {**sshd.COMMANDS, **host_system.commands("", "''")}
         try:
             answers = Survey.taken(self.name, Questions({}, {}, commands=commands), self.shell).files
-        except ValueError as error:
-            raise RefusalError(f"{self.name} could not be read: {error}. Nothing was changed.") from None
+        except (ValueError, RefusalError) as error:
+            raise RefusalError(
+                f"{self.name} could not be read as root: {error} Nothing was changed. Let Ansible's user use sudo "
+                "there, or set hardening_os: false for this host."
+            ) from None
         system, is_jump = host_system.System.parse(answers), self._is_jump()
         host = overrides.Host(
             self.name,

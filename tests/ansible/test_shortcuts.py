@@ -95,7 +95,9 @@ def test_the_output_and_the_number_of_lookups_are_the_same(controller, strategy)
         settings = {**env, "SPRAYGUARD_SHORTCUTS": enabled, "ANSIBLE_DISPLAY_SKIPPED_HOSTS": "true"}
         run = controller.run(playbook, "-i", controller.write("hosts.yml", hosts), "-v", env=settings)
         assert run.code == 0, run.output
-        return sorted(line for line in run.output.splitlines() if '"delta"' not in line), counter.read_text()
+        varying = '"delta"', " finished in ", "/sprayguard/logs/"
+        lines = [line for line in run.output.splitlines() if not any(words in line for words in varying)]
+        return sorted(lines), counter.read_text()
 
     with_them = outcome("true")
     assert with_them == outcome("false")

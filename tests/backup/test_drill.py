@@ -170,9 +170,8 @@ def test_a_good_backup_passes_with_downloaded_programs_and_leaves_nothing(site, 
     key = re.search(r"secret: (\S+)", (site.node / CONFIG).read_text())[1]
     assert [secret in output for secret in (VALUE, key, str(KEY))] == [False] * 3
     assert ((site.controller.folder / "contacted").exists(), drill_processes()) == (False, "")
-    assert [
-        path for path in (*site.controller.home.rglob("*"), *site.controller.tmp.rglob("*")) if path.is_file()
-    ] == []
+    left = [path for path in (*site.controller.home.rglob("*"), *site.controller.tmp.rglob("*")) if path.is_file()]
+    assert [path for path in left if path.parent.name != "logs" or VALUE in path.read_text()] == []
 
 
 def no_database(data):

@@ -1,6 +1,7 @@
 """What a terminal, a pipe and the log each get of a run."""
 
 import contextlib
+import itertools
 import os
 import pty
 import re
@@ -114,3 +115,10 @@ def test_kubespray_has_the_roles_and_tasks_that_are_named():
     text = "".join(path.read_text() for path in KUBESPRAY.glob("roles/**/*.yml"))
     assert [one.task for one in failures.ADVICE if not re.search(f"name: .*{one.task}", text)] == []
     assert [role for role in phases.KUBESPRAY if not (KUBESPRAY / "roles" / role).is_dir()] == []
+
+
+def test_a_deploy_goes_through_its_phases():
+    ours, theirs = "sprayguard.core.", "kubernetes_sigs.kubespray."
+    roles = [f"{ours}scrub", f"{theirs}etcd", f"{theirs}adduser", f"{theirs}network_plugin/calico", f"{ours}scrub"]
+    seen = itertools.accumulate(roles, lambda phase, role: phases.after(phase, role, "", False), initial=phases.CHECKS)
+    assert list(seen) == ["checks", "checks", "etcd", "etcd", "network", "our checks"]

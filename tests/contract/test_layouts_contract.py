@@ -18,12 +18,13 @@ def test_every_play_that_reaches_a_host_has_kubesprays_way_through_the_bastion()
     files = [*ROOT.glob("playbooks/*.yml"), *ROOT.glob("playbooks/plays/*.yml")]
     plays = [play for path in files for play in yaml.safe_load(path.read_text()) if play.keys() & {"tasks", "roles"}]
     without = [play["name"] for play in plays if "kubespray_defaults" not in str(play.get("roles", [""])[0])]
-    assert without == ["Check the inventory", "Name the controls that are off"]  # which connect to none
+    connect_to_none = "Check the inventory", "Name the controls that are off", "Show the plan"
+    assert set(without) == {*connect_to_none, "Choose the hosts for the operating system's baseline"}
 
 
 def test_cri_o_is_asked_as_kubespray_asks_it():
     newest = max(ROLES.glob("container-engine/cri-o/vars/v*.yml"))
-    ours = (ROOT / "roles/harden/tasks/facts.yml").read_text()
+    ours = (ROOT / "roles/rendered/tasks/facts.yml").read_text()
     assert f"crio_status_command: {yaml.safe_load(newest.read_text())['crio_status_command']} " in ours
 
 

@@ -71,7 +71,7 @@ class Look:
                 faults[file["name"]] = str(error)
         for image in images:
             try:
-                if not self.parts.host.crictl("images", "--quiet", image).strip():
+                if call([self.parts.layout.program("crictl"), "inspecti", image], 60).status:
                     run(*pull, image, timeout=self.timeout)
             except NodeError as error:
                 faults[image] = str(error)[-200:]

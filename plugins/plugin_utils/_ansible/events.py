@@ -39,6 +39,7 @@ class Event:
     role: str = ""
     action: str = ""
     is_step: bool = False  # of a job's plan
+    is_once: bool = False
     shown: Mapping[str, Any] = field(default_factory=dict)  # the result, after no_log
     whole: Mapping[str, Any] = field(default_factory=dict, repr=False)
 
@@ -56,6 +57,7 @@ def _event(kind: str, subject: Any, began: float) -> Event:
     if task:
         event.role, event.action = task._role.get_name() if task._role else "", task.action.rpartition(".")[2]
         event.task = (task.name if kind == "task" else subject._task_fields.get("name", task.name)) or task.action
+        event.is_once = task.run_once is True
         event.is_step = "_job_rollout_step.title" in str(getattr(task, "_ds", {}).get("name"))
     if kind == "failed" or (kind == "ok" and event.action == "debug"):
         event.shown, event.whole = subject.clean_copy()._result, subject._result

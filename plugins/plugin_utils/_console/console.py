@@ -7,6 +7,7 @@ import re
 import sys
 import time
 from collections.abc import Iterator
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -103,14 +104,17 @@ class Console:
         """A phase begins with a task that is not skipped."""
         self._ended.add(event.host)
         if event.kind == "failed":
-            self._failures[event.host] = failures.Failure.of(event.task, event.shown, event.whole)
-        phase = phases.of_task(event.role, event.task, event.is_step)
-        if phase and phase != self._phase and event.kind != "skipped" and not event.action.startswith("include"):
+            is_guard = event.is_once and event.role.startswith("sprayguard.")
+            failure = failures.Failure.of(event.task, event.shown, event.whole)
+            self._failures[event.host] = replace(failure, is_hosts=not is_guard)
+        phase = phases.after(self._phase, event.role, event.task, event.is_step)
+        if phase != self._phase and event.kind != "skipped" and not event.action.startswith("include"):
             self._close_phase(event.began)
             self._phase = printable(phase)
         if self._screen and event.kind == "ok" and event.action == "debug" and not event.is_kubesprays:
             said = event.shown.get("msg", {key: one for key, one in event.shown.items() if key != "changed"})
-            self._say(*(printable(f"{event.host}: {line}") for line in (said if isinstance(said, list) else [said])))
+            speaker = "" if event.is_once else f"{event.host}: "
+            self._say(*(printable(f"{speaker}{line}") for line in (said if isinstance(said, list) else [said])))
 
     def _close_phase(self, at: float, has_failed: bool = False) -> None:
         if self._screen and (has_failed or at - self._since >= 1):

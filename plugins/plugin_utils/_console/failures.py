@@ -51,6 +51,7 @@ _DOWNLOAD_FAULT = re.compile(r"HTTP Error \d+|\[Errno -?\d+\] [\w ]+|timed out|C
 class Failure:
     task: str
     cause: str
+    is_hosts: bool = True  # one of our guards fails on whichever host is first, and names the hosts itself
 
     @classmethod
     def of(cls, task: str, shown: Mapping[str, Any], whole: Mapping[str, Any]) -> Failure:
@@ -82,7 +83,8 @@ def lines(
         alike.setdefault((failure.task, re.sub(rf"\b({own})\b", "", failure.cause)), []).append(host)
     for hosts in alike.values():
         failure = failures[hosts[0]]
-        yield f"Failed on {some_names(sorted(hosts))}, in '{printable(failure.task)}':"
+        where = f" on {some_names(sorted(hosts))}," * failure.is_hosts
+        yield f"Failed{where} in '{printable(failure.task)}':"
         yield from (f"  {printable(line)}" for line in failure.cause.splitlines())
         if (advice := failure.advice) and advice.unit:
             yield f"  The end of `journalctl -u {advice.unit}` on {hosts[0]}:"

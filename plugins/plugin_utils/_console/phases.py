@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-CHECKS, OUR_CHECKS = "checks", "our checks"
-# By the start of a role's name. Any other role stays in the phase that is under way.
+CHECKS, OUR_CHECKS, BACKUP = "checks", "our checks", "backup"
+# By a role's name, or its first part. Any other role stays in the phase that is under way.
 KUBESPRAY = {
     "bootstrap_os": "hosts",
     "kubernetes/preinstall": "hosts",
@@ -22,16 +22,19 @@ OURS = {
     **dict.fromkeys(("scrub", "tmp_audit", "verify"), OUR_CHECKS),
     **dict.fromkeys(("hardening_nodes", "kubelet_certificates"), "hardening"),
     "hardening_os": "operating system",
-    "backup": "backup",
+    "backup": BACKUP,
 }
 _THEIRS = "kubernetes_sigs.kubespray."
 
 
-def of_task(role: str, task: str, is_step: bool) -> str:
-    """Or "", if the task begins no phase. A step of a job's plan is a phase of its own."""
+def after(phase: str, role: str, task: str, is_step: bool) -> str:
+    """The phase once this task has run. A step of a job's plan is one of its own."""
     if role.startswith(_THEIRS):
-        return KUBESPRAY.get(role.removeprefix(_THEIRS), "")
-    return task if is_step else OURS.get(role.removeprefix("sprayguard.core."), "")
+        name = role.removeprefix(_THEIRS)
+        return KUBESPRAY.get(name) or KUBESPRAY.get(name.partition("/")[0], phase)
+    ours = OURS.get(role.removeprefix("sprayguard.core."), phase)
+    is_preparing = phase == CHECKS and ours != BACKUP  # those roles also have a part before Kubespray's
+    return task if is_step else phase if is_preparing else ours
 
 
 def clock(seconds: float) -> str:

@@ -14,7 +14,8 @@ PROOF = re.compile(r"(Verify|Audit): ")
 # Kubespray causes these in every run, and they say nothing of the cluster.
 STRAY = re.compile(
     r"Could not match supplied host pattern, ignoring: (bastion|calico_rr|_kubespray_needs_etcd)$"
-    r"|raw module does not support the environment keyword|Skipped '\S+/patches' path due to this access issue"
+    r"|raw module does not support the environment keyword|Found both group and host with same name: bastion$"
+    r"|Skipped '\S+/(patches|ssl)' path due to this access issue: .* is not a directory"
 )
 NEXT = {
     "preflight": "cluster",
