@@ -1,4 +1,4 @@
-"""OpenSCAP with the CIS profile for Debian 12, run on the disk of a node. `python -m lab.openscap` builds it."""
+"""OpenSCAP with ComplianceAsCode for Debian 12, run on the disk of a node. `python -m lab.openscap` builds it."""
 
 import shlex
 import subprocess
@@ -10,7 +10,7 @@ from lab.node import Node
 from lab.shell import LabError
 
 CONTENT = "/usr/share/xml/scap/ssg/content/ssg-debian12-ds.xml"
-PROFILE = "cis_level1_server"
+PROFILE = "anssi_bp28_intermediary"  # Debian's package has no CIS profile for Debian 12
 
 
 def scanner() -> Path:
@@ -21,7 +21,16 @@ def scan(name: str) -> dict[str, str]:
     """Each rule's result. The scanner sees the node's files, read-only, and neither its kernel nor its processes."""
     root, disk = scanner(), Node(name).disk
     steps: list[list[object]] = [
-        ["mkdir", "-p", *(root / folder for folder in ("node", "tmp", "proc"))],
+        ["mkdir", "-p", *(root / folder for folder in ("node", "tmp", "proc", "usr/share/openscap/cpe"))],
+        # Debian leaves out the list of systems that the scanner starts with.
+        [
+            "ln",
+            "-sf",
+            CONTENT.replace("ds.xml", "cpe-dictionary.xml"),
+            root / "usr/share/openscap/cpe/openscap-cpe-dict.xml",
+        ],
+        ["ln", "-sf", CONTENT.replace("ds.xml", "cpe-oval.xml"), root / "usr/share/openscap/cpe"],
+        ["ln", "-sfn", "usr/lib64", root / "lib64"],  # as the packages are only unpacked
         ["mount", "--bind", "-o", "ro", disk, root / "node"],
         ["mount", "-t", "tmpfs", "tmpfs", root / "tmp"],
         ["mount", "-t", "proc", "proc", root / "proc"],
