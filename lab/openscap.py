@@ -5,12 +5,13 @@ import subprocess
 from pathlib import Path
 from xml.etree import ElementTree
 
-from lab import systems
+from lab import network, systems
 from lab.node import Node
 from lab.shell import LabError
 
 CONTENT = "/usr/share/xml/scap/ssg/content/ssg-debian12-ds.xml"
 PROFILE = "anssi_bp28_intermediary"  # Debian's package has no CIS profile for Debian 12
+KERNEL = "Package: linux-base\nStatus: install ok installed\nArchitecture: all\nVersion: 4.9\n\n"
 
 
 def scanner() -> Path:
@@ -18,7 +19,7 @@ def scanner() -> Path:
 
 
 def scan(name: str) -> dict[str, str]:
-    """Each rule's result. The scanner sees the node's files, read-only, and neither its kernel nor its processes."""
+    """Each rule's result. The scanner sees the node's files, read-only, and its network's settings."""
     root, disk = scanner(), Node(name).disk
     steps: list[list[object]] = [
         ["mkdir", "-p", *(root / folder for folder in ("node", "tmp", "proc", "usr/share/openscap/cpe"))],
@@ -33,13 +34,19 @@ def scan(name: str) -> dict[str, str]:
         ["ln", "-sfn", "usr/lib64", root / "lib64"],  # as the packages are only unpacked
         ["mount", "--bind", "-o", "ro", disk, root / "node"],
         ["mount", "-t", "tmpfs", "tmpfs", root / "tmp"],
-        ["mount", "-t", "proc", "proc", root / "proc"],
+        *(["mount", "-t", "proc", "-o", "ro", "proc", root / folder] for folder in ("proc", "node/proc")),
+    ]
+    # The rules for SSH, PAM and the kernel apply only to a system with a kernel's package, which a container lacks.
+    packages = disk / "var/lib/dpkg/status"
+    steps += [
+        ["sh", "-c", '{ cat "$0"; printf "$1"; } >"$2"', packages, KERNEL, root / "tmp/status"],
+        ["mount", "--bind", root / "tmp/status", root / "node" / packages.relative_to(disk)],
     ]
     oscap = ["chroot", root, "oscap", "xccdf", "eval", "--profile", PROFILE, "--results", "/tmp/results.xml", CONTENT]
     script = "; ".join(shlex.join(map(str, step)) for step in steps)
     script += f"; OSCAP_PROBE_ROOT=/node {shlex.join(map(str, oscap))} >/dev/null || [ $? = 2 ]"  # 2: a rule failed
     script += f"; cat {shlex.quote(str(root / 'tmp/results.xml'))}"
-    isolate = ["unshare", "--mount", "--net", "--pid", "--fork"]
+    isolate = [*network.enter(Node(name).namespace), "unshare", "--mount", "--pid", "--fork"]
     done = subprocess.run([*isolate, "sh", "-ec", script], capture_output=True, check=False)
     if done.returncode:
         raise LabError(f"OpenSCAP failed on {name}: {done.stderr.decode(errors='replace')[-1000:]}")

@@ -56,9 +56,9 @@ def test_a_bastion_that_would_forward_nothing_is_put_back(cluster, play):
 
 def test_every_host_gets_the_baseline_and_keeps_its_fence(cluster, jobs):
     worker = cluster.workers[0]
-    fence, before = setting(cluster, worker, "allowusers"), openscap.scan(worker)
+    fence, before = setting(cluster, worker, "allowusers"), openscap.scan("cp3")
     jobs.succeed("harden", *ON)
-    after = openscap.scan(worker)
+    after = openscap.scan("cp3")
     print("OpenSCAP before:", Counter(before.values()), "after:", Counter(after.values()))
     for result in ("pass", "fail"):
         print(f"Now {result}:", sorted(rule for rule in after if after[rule] == result != before[rule]))
