@@ -1,6 +1,7 @@
 """`hardening_os` on a deployed cluster, in order: `make e2e-os`."""
 
 import json
+import re
 from collections import Counter
 
 import pytest
@@ -79,6 +80,6 @@ def test_pods_still_reach_each_other_after_a_reboot(cluster, jobs):
 
 
 def test_a_second_run_changes_nothing(cluster, play):
-    before = states(cluster)
     run = play(cluster.workers[0])
-    assert (run.code, states(cluster)) == (0, before), run.output[-6000:]
+    recap = re.search(rf"(?m)^{cluster.workers[0]} +: ok=\d+ +changed=(\d+)", run.output)
+    assert (run.code, recap[1]) == (0, "0"), run.output[-6000:]
