@@ -85,7 +85,7 @@ def lines(
         failure = failures[hosts[0]]
         where = f" on {some_names(sorted(hosts))}," * failure.is_hosts
         yield f"Failed{where} in '{printable(failure.task)}':"
-        yield from (f"  {printable(line)}" for line in failure.cause.splitlines())
+        yield from (f"  {printable(line.strip())}" for line in failure.cause.splitlines())
         if (advice := failure.advice) and advice.unit:
             yield f"  The end of `journalctl -u {advice.unit}` on {hosts[0]}:"
             yield from (
