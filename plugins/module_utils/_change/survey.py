@@ -23,7 +23,8 @@ from ansible_collections.sprayguard.core.plugins.module_utils._layout import (
 )
 
 RECORD, VERSION = "applied", 1
-PARTS = ("runtime", "etcd", "kubelet", "control_plane")  # in the order in which they are applied
+# In the order in which they are applied. The API servers may begin to check the kubelets' certificates.
+PARTS = ("runtime", "etcd", "kubelet", "control_plane")
 
 
 @dataclass(frozen=True)

@@ -4,12 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
+from ansible_collections.sprayguard.core.plugins.module_utils._change.survey import PARTS
 from ansible_collections.sprayguard.core.plugins.plugin_utils._change.objects import STORED
 from ansible_collections.sprayguard.core.plugins.plugin_utils._change.report import Differences
 from ansible_collections.sprayguard.core.plugins.plugin_utils._jobs.plan import Plan, Stage, batches
-
-# The kubelets come before the API servers, which may begin to check their certificates.
-_ORDER = ("runtime", "etcd", "kubelet", "control_plane")
 
 
 def plan(found: Differences, serial: Sequence[object]) -> Plan:
@@ -17,7 +15,7 @@ def plan(found: Differences, serial: Sequence[object]) -> Plan:
     summary = list(found.lines())
     if found.unknown or found.first:
         return Plan(summary + [f"Run {' and '.join(found.first)} first."] * bool(found.first), [])
-    stages = [stage for part in _ORDER for stage in _stages(found, part, serial)]
+    stages = [stage for part in PARTS for stage in _stages(found, part, serial)]
     for name, host in found.hosts.items():
         if any(change.file == STORED for change in host.changes):
             stages.append(Stage.together("Store the settings for control planes that join later", [name], "upload"))
@@ -37,9 +35,9 @@ def _stages(found: Differences, part: str, serial: Sequence[object]) -> list[Sta
     for name in sorted(work, key=lambda name: not (work[name].stale or not work[name].files)):
         title = f"Restart {', '.join(sorted(restarts[name]))}" if restarts[name] else "Write files, and restart nothing"
         alike.setdefault(title if work[name].files or work[name].stale else "Finish what was begun", []).append(name)
-    stages = []
+    stages, core = [], set(found.cluster.core)
     for title, names in alike.items():
-        workers = [name for name in names if name not in found.cluster.core]
-        turns = [[name] for name in names if name not in workers] + list(batches(workers, serial))
+        workers = [name for name in names if name not in core]
+        turns = [[name] for name in names if name in core] + list(batches(workers, serial))
         stages.append(Stage(title, turns, "step", part))
     return stages

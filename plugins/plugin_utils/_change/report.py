@@ -36,13 +36,11 @@ class Differences:
     def nodes(self) -> list[dict[str, str]]:
         """Those to add or to remove."""
         listed = next((found.nodes for found in self.hosts.values() if found.nodes is not None), None)
-        changes = []
+        changes, nodes, core = [], set(self.cluster.nodes), set(self.cluster.core)
         for name, found in self.hosts.items():
-            is_missing = listed is not None and name in self.cluster.nodes and found.node not in listed
+            is_missing = listed is not None and name in nodes and found.node not in listed
             if not found.fault and (not found.has_joined or is_missing):
-                changes.append(
-                    {"node": name, "change": "add", "by": CLUSTER if name in self.cluster.core else "scale.yml"}
-                )
+                changes.append({"node": name, "change": "add", "by": CLUSTER if name in core else "scale.yml"})
         ours = {found.node or name.lower() for name, found in self.hosts.items()}
         return changes + [
             {"node": node, "change": "remove", "by": "remove_node.yml"} for node in listed or () if node not in ours

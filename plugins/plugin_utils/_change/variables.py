@@ -9,7 +9,7 @@ from collections.abc import Callable, Iterable, Mapping
 from typing import Any
 
 from ansible_collections.sprayguard.core.plugins.plugin_utils._change.changes import CLUSTER, UPGRADE
-from ansible_collections.sprayguard.core.plugins.plugin_utils._kubespray.usage import Usage
+from ansible_collections.sprayguard.core.plugins.plugin_utils._kubespray.usage import Usage, reachable
 
 KUBESPRAY = "Kubespray's version"  # stands for all of its defaults
 _ANSIBLES = re.compile(r"ansible_|inventory_|(groups|group_names|omit|playbook_dir|play_hosts|vars|hostvars)$|_")
@@ -41,10 +41,7 @@ def digests(given: Mapping[str, Any], render: Callable[[Any], Any]) -> dict[str,
     mentions = {name: texts.keys() & re.findall(r"\w+", text) if "{" in text else set() for name, text in texts.items()}
     found = {}
     for name in texts:
-        reached, waiting = {name}, [name]
-        while waiting:
-            waiting += (new := mentions[waiting.pop()] - reached)
-            reached |= new
+        reached = reachable(name, mentions)
         found[name] = hashlib.sha256(json.dumps([texts[one] for one in sorted(reached)]).encode()).hexdigest()[:12]
     return found
 

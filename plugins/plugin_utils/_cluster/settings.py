@@ -60,4 +60,4 @@ def lacking(plane: Mapping[str, Any], host: Mapping[str, Any]) -> Iterator[str]:
     yield from (name for name in CLUSTER_WIDE if name in plane and (name not in host or host[name] != plane[name]))
     if "k8s_cluster" not in host["group_names"]:
         withheld = () if "etcd" in host["group_names"] else _NOT_FOR_OUTSIDERS
-        yield from (name for name in INHERITED if name in plane and name not in (*host, *withheld))
+        yield from (name for name in INHERITED if name in plane and name not in host and name not in withheld)

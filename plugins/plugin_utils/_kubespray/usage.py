@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Mapping
 from functools import cached_property
 
 from ansible_collections.sprayguard.core.plugins.plugin_utils._kubespray.source import roles_folder
@@ -11,17 +12,22 @@ _ENTRY = re.compile(r"^(\w+):(.*(?:\n(?:[ \t-].*)?(?=\n|\Z))*)", re.MULTILINE)
 _COMMENT = re.compile(r"^\s*#.*\n", re.MULTILINE)
 
 
+def reachable(name: str, links: Mapping[str, set[str]]) -> set[str]:
+    """This variable, and all that `links` lead to from it in any number of steps."""
+    reached, waiting = {name}, [name]
+    while waiting:
+        waiting += (new := links.get(waiting.pop(), set()) - reached)
+        reached |= new
+    return reached
+
+
 class Usage:
     """It reads the roles when it is first asked."""
 
     def files(self, name: str) -> set[str]:
         """The tasks and templates, by their paths below roles/."""
         defaults, files = self._index
-        reached, waiting = {name}, [name]
-        while waiting:
-            waiting += (new := defaults.get(waiting.pop(), set()) - reached)
-            reached |= new
-        return {path for one in reached for path in files.get(one, ())}
+        return {path for one in reachable(name, defaults) for path in files.get(one, ())}
 
     @cached_property
     def _index(self) -> tuple[dict[str, set[str]], dict[str, set[str]]]:

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import ipaddress
-import re
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from shlex import quote
 from typing import NamedTuple
@@ -12,6 +11,7 @@ from ansible_collections.sprayguard.core.plugins.module_utils._kube import manif
 from ansible_collections.sprayguard.core.plugins.module_utils._layout import CONTROLLER_MANAGER, NodeLayout
 from ansible_collections.sprayguard.core.plugins.plugin_utils._cluster.cluster import Variables
 from ansible_collections.sprayguard.core.plugins.plugin_utils._cluster.survey import Questions, Survey
+from ansible_collections.sprayguard.core.plugins.plugin_utils._cluster.versions import numbers
 from ansible_collections.sprayguard.core.plugins.plugin_utils._verdict import RefusalError, some_names
 
 # By a word in the name of its file in /etc/cni/net.d
@@ -91,8 +91,8 @@ def _live(files: Mapping[str, str]) -> dict[str, str]:
 
 def _goes_with(name: str, live: str, wanted: str) -> bool:
     if name == "kube_version":
-        now, then = ([int(part) for part in re.findall(r"\d+", text)[:3]] for text in (live, wanted))
-        return len(now) < 3 or (now <= then and then[:2] <= [now[0], now[1] + 1])
+        now, then = numbers(live), numbers(wanted)
+        return len(now) < 3 or (now <= then and then[:2] <= (now[0], now[1] + 1))
     if name == "kube_network_plugin":  # with `cni`, `custom_cni` or `none`, the operator sees to it
         return wanted in live.split(",") or wanted not in (*PLUGINS.values(), "macvlan")
     if name in _DERIVED:

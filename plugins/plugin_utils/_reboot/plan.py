@@ -45,18 +45,17 @@ def plan(
     by_name, planes = {host.name: host for host in hosts}, servers(cluster, hosts)
     asked = [by_name[name] for name in cluster.hosts if name in in_run]
     require_answers(asked)
+    core, with_kubelet = set(cluster.core), set(cluster.nodes)
     named = {host.name: (host.settings["node"] or host.files["name"].strip()).lower() for host in asked}
-    named = {name: node for name, node in named.items() if node in nodes and name in cluster.nodes}
+    named = {name: node for name, node in named.items() if node in nodes and name in with_kubelet}
     left = [name for name, node in named.items() if nodes[node]["is_marked"] and nodes[node]["is_cordoned"]]
     due = [host.name for host in asked if host.name not in left and (host.files["due"] or not only_needed)]
-    if set(cluster.core).intersection([*left, *due]):
+    if core.intersection([*left, *due]):
         require_answers([by_name[name] for name in cluster.core])
     groups = {
         "Finish the turn that an earlier run began": [[name] for name in left],
-        "Drain, reboot and wait for health": [[name] for name in due if name in cluster.core],
-        "Drain, reboot and wait for the workers": list(
-            batches([name for name in due if name not in cluster.core], serial)
-        ),
+        "Drain, reboot and wait for health": [[name] for name in due if name in core],
+        "Drain, reboot and wait for the workers": list(batches([name for name in due if name not in core], serial)),
     }
     stages = [Stage(title, turns, "turn") for title, turns in groups.items()]
     cordoned = [name for name in due if name in named and nodes[named[name]]["is_cordoned"]]

@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any
 
+from ansible_collections.sprayguard.core.plugins.plugin_utils._cluster.versions import numbers
 from ansible_collections.sprayguard.core.plugins.plugin_utils._verdict import RefusalError, some_names
 
 CHECKS = ("skew", "apis", "flags", "budgets", "etcd", "etcd_version", "disk", "downloads")
@@ -19,10 +19,6 @@ class Target:
     etcd: str
     free_gb: float
     drains: bool
-
-
-def numbers(version: str) -> tuple[int, ...]:
-    return tuple(map(int, re.findall(r"\d+", version)[:3]))
 
 
 def judge(
