@@ -6,9 +6,9 @@ from __future__ import annotations
 DOCUMENTATION = """
 name: sprayguard_speed
 type: aggregate
-short_description: Spare ansible-core work that it would repeat for every task
+short_description: Spare ansible-core work that it would repeat, and Kubespray tasks that have nothing to do
 description:
-  - Changes no task's result. See C(docs/speed.md).
+  - See C(docs/speed.md).
 author: The Sprayguard maintainers
 options:
   enabled:
@@ -17,12 +17,18 @@ options:
     default: true
     env: [{name: SPRAYGUARD_SHORTCUTS}]
     ini: [{section: sprayguard, key: shortcuts}]
+  savings:
+    description: Set this to false to run each of Kubespray's tasks under its own conditions alone.
+    type: bool
+    default: true
+    env: [{name: SPRAYGUARD_SAVINGS}]
+    ini: [{section: sprayguard, key: savings}]
 """
 
 from typing import Any
 
 from ansible.plugins.callback import CallbackBase
-from ansible_collections.sprayguard.core.plugins.plugin_utils._ansible import shortcuts
+from ansible_collections.sprayguard.core.plugins.plugin_utils._ansible import conditions, shortcuts
 
 
 class CallbackModule(CallbackBase):
@@ -34,3 +40,5 @@ class CallbackModule(CallbackBase):
     def v2_playbook_on_start(self, playbook: Any) -> None:
         if self.get_option("enabled"):
             shortcuts.install()
+        if self.get_option("savings"):
+            conditions.install()

@@ -19,6 +19,11 @@ def etcd(cluster):
     return [cluster.host(name).check_output("sh -c %s", look.format(name)) for name in cluster.etcd]
 
 
+def processes(cluster):
+    look = "pgrep -lx 'kubelet|kube-[acps].*|containerd|coredns|nginx'"  # Kubespray restarts kube-router
+    return {name: cluster.host(name).check_output(look) for name in cluster.nodes}
+
+
 def test_the_key_guard_refuses_what_would_lose_the_key(cluster):
     cluster.put_secret("precious", VALUE)
     run = cluster.succeed("preflight", "-vvvv")
@@ -35,11 +40,13 @@ def test_the_key_guard_refuses_what_would_lose_the_key(cluster):
         assert "PLAY [Bootstrap hosts" not in run.output
 
 
-def test_a_second_run_keeps_the_keys_and_leaves_etcd_running(cluster):
-    before = cluster.encryption_key("cp1"), etcd(cluster)
-    cluster.succeed("cluster")
+def test_a_second_run_keeps_the_keys_restarts_nothing_and_mints_no_token(cluster):
+    before, running = (cluster.encryption_key("cp1"), etcd(cluster)), processes(cluster)
+    run = cluster.succeed("cluster")
     is_kept = (cluster.encryption_key("cp1"), etcd(cluster)) == before
     assert is_kept
+    assert processes(cluster) == running
+    assert [task for task in ("Create kubeadm token", "Upload certificates") if task in run.output] == []
     cluster.assert_scrubbed()
 
 

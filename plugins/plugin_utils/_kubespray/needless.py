@@ -1,0 +1,62 @@
+"""Kubespray's tasks that have no work to do in some runs, and the conditions under which they do.
+
+A condition reads only what Kubespray has seen on the node in the same run, never a record of an earlier one.
+"""
+
+from __future__ import annotations
+
+import hashlib
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+
+
+@dataclass(frozen=True)
+class Saving:
+    title: str
+    conditions: Mapping[str, Mapping[str, str]]  # by the file below roles/, and the task's name
+    also_read: tuple[str, ...]  # further files that the conditions were worked out from
+    digest: str  # of all those files
+
+    def found_digest(self, roles: Path) -> str:
+        files = [roles / name for name in (*self.conditions, *self.also_read)]
+        return hashlib.sha256(b"".join(file.read_bytes() for file in files if file.is_file())).hexdigest()[:16]
+
+
+_PLANE, _JOIN = "kubernetes/control-plane/tasks", "kubernetes/kubeadm/tasks"
+# Such workers fetch etcd's certificates as a joining control plane does.
+FETCHES = (
+    "(etcd_deployment_type == 'kubeadm'"
+    " and (kube_network_plugin in ['calico', 'flannel', 'cilium'] or cilium_deploy_additionally)"
+    " and (kube_network_plugin != 'calico' or calico_datastore == 'etcd')"
+    " and (kube_network_plugin != 'cilium' or cilium_identity_allocation_mode != 'crd'))"
+)
+# A run of some tags may not have looked.
+_PLANE_JOINS = "not kubeadm_already_run.stat.exists | default(false)"
+_NODE_JOINS = f"not kubelet_conf.stat.exists | default(false) or {FETCHES}"
+_SOME_PLANE_JOINS = (
+    "ansible_play_batch | map('extract', hostvars, ['kubeadm_already_run', 'stat', 'exists'])"
+    f" | map('default', false) | reject | list | length > 0 or {FETCHES}"
+)
+
+SAVINGS = (
+    Saving(
+        "mints join tokens only for nodes that join",
+        {
+            f"{_PLANE}/kubeadm-setup.yml": {
+                "Create kubeadm token for joining nodes with 24h expiration (default)": _PLANE_JOINS,
+            },
+            f"{_PLANE}/kubeadm-secondary.yml": {
+                "Upload certificates so they are fresh and not expired": _SOME_PLANE_JOINS,
+                "Parse certificate key if not set": "kubeadm_upload_cert is not skipped",
+            },
+            f"{_JOIN}/main.yml": {
+                "Create kubeadm token for joining nodes with 24h expiration (default)": _NODE_JOINS,
+                "Set kubeadm_token to generated token": _NODE_JOINS,
+                "Create kubeadm client config": _NODE_JOINS,
+            },
+        },
+        (f"{_JOIN}/kubeadm_etcd_node.yml", f"{_PLANE}/kubeadm-upgrade.yml"),
+        "f82a451680c5c696",
+    ),
+)

@@ -1,0 +1,77 @@
+"""Which of Kubespray's tasks are left out, and when. molecule/shared/lifecycle sees it on a cluster."""
+
+import shutil
+
+import pytest
+import yaml
+from ansible.parsing.dataloader import DataLoader
+from ansible.template import Templar
+from ansible_collections.sprayguard.core.plugins.plugin_utils._ansible.conditions import table
+from ansible_collections.sprayguard.core.plugins.plugin_utils._kubespray.needless import FETCHES, SAVINGS
+
+from tests.contract.test_scrub_contract import walk
+from tests.support.paths import KUBESPRAY
+
+pytestmark = pytest.mark.kubespray
+ROLES = KUBESPRAY / "roles"
+TOKEN = "Create kubeadm token for joining nodes with 24h expiration (default)"
+UPLOAD = "Upload certificates so they are fresh and not expired"
+USUAL = {
+    "etcd_deployment_type": "kubeadm",
+    "kube_network_plugin": "calico",
+    "calico_datastore": "kdd",
+    "cilium_deploy_additionally": False,
+}
+THERE, ABSENT = ({"stat": {"exists": exists}} for exists in (True, False))
+
+
+def tasks_in(file):
+    return list(walk(yaml.safe_load(file.read_text())))
+
+
+def runs(name, file, **variables):
+    (condition,) = (text for path, text in table(SAVINGS, ROLES)[name].items() if path.name == file)
+    return Templar(DataLoader(), USUAL | variables).template("{{ " + condition + " }}")
+
+
+@pytest.mark.parametrize("saving", SAVINGS, ids=lambda saving: saving.title)
+def test_each_saving_was_worked_out_for_this_kubespray(saving):
+    assert saving.found_digest(ROLES) == saving.digest
+    for file, conditions in saving.conditions.items():
+        names = [task.get("name") for task in tasks_in(ROLES / file)]
+        assert {name: names.count(name) for name in conditions} == dict.fromkeys(conditions, 1)
+
+
+@pytest.mark.parametrize("saving", SAVINGS, ids=lambda saving: saving.title)
+def test_a_saving_steps_aside_when_one_of_its_files_changes(saving, tmp_path, capsys):
+    files = [*saving.conditions, *saving.also_read]
+    for name in files:
+        (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
+        shutil.copy(ROLES / name, tmp_path / name)
+    assert table([saving], tmp_path)
+    with (tmp_path / files[-1]).open("a") as file:
+        file.write("# changed\n")
+    assert table([saving], tmp_path) == {}
+    assert saving.title in capsys.readouterr().out
+
+
+@pytest.mark.parametrize(("file", "seen"), [("kubeadm-setup.yml", "kubeadm_already_run"), ("main.yml", "kubelet_conf")])
+def test_a_token_is_made_unless_the_node_was_seen_to_have_joined(file, seen):
+    cases = [{seen: THERE}, {seen: ABSENT}, {seen: {"skipped": True}}, {}]
+    assert [runs(TOKEN, file, **case) for case in cases] == [False, True, True, True]
+
+
+def test_certificates_are_uploaded_if_any_control_plane_may_join():
+    def uploads(second):
+        hosts = {"cp1": {"kubeadm_already_run": THERE}, "cp2": second}
+        return runs(UPLOAD, "kubeadm-secondary.yml", hostvars=hosts, ansible_play_batch=list(hosts))
+
+    assert [uploads({"kubeadm_already_run": seen}) for seen in (THERE, ABSENT)] == [False, True]
+    assert uploads({})
+
+
+def test_workers_that_fetch_etcds_certificates_keep_their_token():
+    tasks = tasks_in(ROLES / "kubernetes/kubeadm/tasks/main.yml")
+    (when,) = (task["when"] for task in tasks if task.get("include_tasks") == "kubeadm_etcd_node.yml")
+    assert [one for one in when if one.replace('"', "'") not in FETCHES] == [when[1]]  # that it is a worker
+    assert runs(TOKEN, "main.yml", kubelet_conf=THERE, calico_datastore="etcd")
