@@ -1,6 +1,8 @@
 """With and without the shortcuts, a playbook does and prints the same."""
 
 import pytest
+from ansible.utils.unsafe_proxy import wrap_var
+from ansible_collections.sprayguard.core.plugins.plugin_utils._ansible.large_values import copy_if_plain
 
 from tests.support.controller import LOCAL
 from tests.support.paths import ROOT
@@ -26,6 +28,14 @@ ONE_ENTRY = [
     "{% set downloads = {'one': 'own'} %}{{ downloads.one }}",
     "{% for downloads in [{'one': 'own'}] %}{{ downloads.one }}{% endfor %}",
 ]
+LARGE = [
+    "{{ groups }} {{ ansible_play_hosts }} {{ ansible_play_batch[0] }}",
+    "{{ groups.all.append('c') }}{{ groups.all }}",
+    "{{ groups.all | length }}",
+    "{% set groups = ['own'] %}{{ groups }}",
+    "{% for ansible_play_hosts in [1] %}{{ ansible_play_hosts }}{% endfor %}",
+    "{{ _discover_cluster | default('none') }}",
+]
 
 
 def plays(counter):
@@ -47,7 +57,9 @@ def plays(counter):
         {"debug": {}, "when": "inventory_hostname == 'a'", "delegate_to": "b"},
         {"debug": {}, "when": "ansible_delegated_vars is defined", "delegate_to": "b"},
         {"debug": {}, "when": "false", "delegate_to": "{{ '' }}", "ignore_errors": True},
-        *({"debug": {"msg": text}, "ignore_errors": True} for text in ONE_ENTRY),
+        *({"debug": {"msg": text}, "ignore_errors": True} for text in (*ONE_ENTRY, *LARGE)),
+        {"command": "echo {{ '{{' }} 1 + 1 }}", "register": "_discover_cluster"},
+        {"debug": {"msg": "{{ via }}"}, "vars": {"via": "{{ _discover_cluster.stdout }}"}},
         {"debug": {"msg": "{{ downloads.one }}"}, "vars": {"downloads": "{{ dict(one=1) }}"}},
         {
             "debug": {"msg": "{{ downloads.one }}"},
@@ -130,3 +142,8 @@ def test_fast_mode_finds_kubesprays_own_module_by_its_short_name(controller):
     play["tasks"] = [{"kube": {"kubectl": "/bin/true", "filename": ["none.yml"], "state": "latest"}}]
     run = controller.run([play], env={"ANSIBLE_STRATEGY": "sprayguard.core.fast"})
     assert run.code == 0, run.output
+
+
+@pytest.mark.parametrize("value", [["{{ 1 }}"], [wrap_var("a")], [1], {"all": ["a"], "odd": [["a"]]}, "a", None])
+def test_a_list_that_rendering_might_change_is_left_to_ansible(value):
+    assert copy_if_plain(value) is None

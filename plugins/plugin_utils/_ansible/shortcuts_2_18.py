@@ -26,7 +26,7 @@ from ansible.template.vars import AnsibleJ2Vars
 from ansible.vars import manager
 from ansible.vars.fact_cache import FactCache
 from ansible.vars.hostvars import HostVars
-from ansible_collections.sprayguard.core.plugins.plugin_utils._ansible import one_entry
+from ansible_collections.sprayguard.core.plugins.plugin_utils._ansible import large_values, one_entry
 from ansible_collections.sprayguard.core.plugins.plugin_utils._ansible.template_cache import TemplateCache
 from jinja2.filters import FILTERS
 from jinja2.tests import TESTS
@@ -48,6 +48,7 @@ def install() -> None:
     _spare_workers()
     _prepare_facts_once()
     _render_one_entry()
+    _hand_over_large_values()
     _list_collections_once()
 
 
@@ -145,7 +146,8 @@ def _prepare_facts_once() -> None:
         return
     FactCache.get, FactCache.__setitem__, manager.VariableManager.set_host_facts = get, store_anew, set_host_facts
     manager.wrap_var = lambda value: value if isinstance(value, _Facts) else wrap(value)
-    manager.clean_facts = lambda facts: facts.cleaned if isinstance(facts, _Facts) else clean(facts)
+    # Even for no facts, Ansible would list every connection plugin.
+    manager.clean_facts = lambda facts: facts.cleaned if isinstance(facts, _Facts) else clean(facts) if facts else {}
     manager.namespace_facts = lambda facts: (
         {"ansible_facts": dict(facts.namespaced)} if isinstance(facts, _Facts) else namespace(facts)
     )
@@ -166,6 +168,23 @@ def _render_one_entry() -> None:
         return context.resolve(one_entry.NAME)
 
     template.AnsibleEnvironment._parse = lambda *args: one_entry.narrow(parse(*args))
+    template.AnsibleContext.resolve_or_missing = resolve_or_missing
+
+
+def _hand_over_large_values() -> None:
+    resolve, names = template.AnsibleContext.resolve_or_missing, large_values.FINISHED | large_values.HOST_LISTS
+
+    def resolve_or_missing(context: Any, name: str) -> Any:
+        variables = context.parent
+        if name in names and isinstance(variables, AnsibleJ2Vars) and name not in {**context.vars, **variables.maps[0]}:
+            value = variables.maps[1].get(name)
+            if name in large_values.FINISHED and isinstance(value, dict):
+                context.unsafe = True
+                return value
+            if (copy := large_values.copy_if_plain(value)) is not None:
+                return copy
+        return resolve(context, name)
+
     template.AnsibleContext.resolve_or_missing = resolve_or_missing
 
 

@@ -8,6 +8,7 @@ from typing import Any
 
 from ansible.parsing.splitter import parse_kv
 from ansible.template import Templar
+from ansible_collections.sprayguard.core.plugins.plugin_utils._ansible.large_values import FINISHED
 
 
 class Scope:
@@ -24,7 +25,7 @@ class Scope:
         return name in self.raw
 
     def get(self, name: str, default: Any) -> Any:
-        return self[name] if name in self.raw else default
+        return self[name] if name in self.raw and name not in FINISHED else self.raw.get(name, default)
 
     def render(self, value: Any) -> Any:
         return self.templar.template(value)
