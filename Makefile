@@ -5,8 +5,10 @@ KUBESPRAY_SOURCE ?=
 export SHAPE ?= default
 # The strategy of `make e2e`; sprayguard.core.fast is fast mode
 export STRATEGY ?= linear
-# How often `make bench` repeats
+# How often `make bench` repeats, what it times, and in which ways besides stock Kubespray's
 ROUNDS ?= 1
+PARTS ?= deploy rerun scale latency
+WAYS ?= default fast
 
 export PATH := $(CURDIR)/.venv/bin:$(PATH)
 export LC_ALL ?= C.UTF-8
@@ -140,5 +142,5 @@ e2e-install: deployable lab-down  ## Deploy with the installed collection
 	lab/run pytest --verbose molecule/shared/install
 	lab/ctl down
 
-bench: deployable  ## Time a deploy against stock Kubespray's
-	PYTHONPATH=playbooks/collections .venv/bin/python -m tests.benchmarks.deploy --rounds $(ROUNDS)
+bench: deployable  ## Time deploys, second runs and added nodes against stock Kubespray's
+	PYTHONPATH=playbooks/collections .venv/bin/python -m tests.benchmarks.deploy --shape $(SHAPE) --rounds $(ROUNDS) --parts $(PARTS) --ways $(WAYS)

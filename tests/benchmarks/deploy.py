@@ -1,41 +1,53 @@
-"""`make bench`: times stock Kubespray, cluster.yml and fast mode on fresh lab nodes, and compares what they did."""
+"""`make bench`: times stock Kubespray and Sprayguard at the same work in the lab, and compares what they did."""
 
 import argparse
-import contextlib
 import json
-import os
 import secrets
 import statistics
 import subprocess
 import sys
-import time
 from dataclasses import dataclass
 
-import psutil
 from ansible_collections.sprayguard.core.plugins.plugin_utils._profile import decision, model
 
-from tests.benchmarks.deploy_outcome import AFTER, FIRST, differences, node_files, task_outcomes
+from lab import shapes
+from tests.benchmarks.deploy_outcome import differences, node_files, task_outcomes
+from tests.benchmarks.timing import timed
 from tests.support.controls_page import PROFILE
 from tests.support.paths import ROOT
 
 LOGS = ROOT / ".cache" / "bench"
-RUNS = {
-    "stock": ["ansible-playbook", "kubernetes_sigs.kubespray.cluster"],
-    "default": ["ansible-playbook", "playbooks/cluster.yml"],
-    "fast": ["ANSIBLE_STRATEGY=sprayguard.core.fast", "ansible-playbook", "playbooks/cluster.yml"],
+FAST = "ANSIBLE_STRATEGY=sprayguard.core.fast"
+STOCK, OURS = "kubernetes_sigs.kubespray.{}", "playbooks/{}.yml"
+WAYS = {"stock": (STOCK, []), "mitogen": (STOCK, [FAST]), "default": (OURS, []), "fast": (OURS, [FAST])}
+PROFILED = [
+    "ANSIBLE_CALLBACKS_ENABLED=ansible.posix.profile_tasks",
+    "PROFILE_TASKS_SUMMARY_ONLY=true",
+    "PROFILE_TASKS_TASK_OUTPUT_LIMIT=all",
+]
+DISTANT = f"ANSIBLE_SSH_EXTRA_ARGS=-o 'ProxyCommand={sys.executable} {ROOT}/tests/benchmarks/relay.py %h %p 100'"
+
+
+@dataclass(frozen=True)
+class Part:
+    playbook: str
+    ways: tuple = tuple(WAYS)
+    start: str = "bench"  # the saved lab that each run starts from; none for empty nodes
+    adds: str = ""
+    environment: tuple = ()
+
+
+PARTS = {
+    "deploy": Part("cluster", start=""),
+    "rerun": Part("cluster"),
+    "scale": Part("scale", adds="w2"),
+    "latency": Part("cluster", ("stock", "fast"), environment=(DISTANT,)),
+    "upgrade": Part("upgrade_cluster", ("stock", "default", "fast"), start="bench-old"),
 }
 
 
-@dataclass
-class Figures:
-    wall: float
-    cpu: float
-    megabytes: float
-    outside: float  # of Kubespray's plays: the start of ansible-playbook, the inventory checks, and all of our own
-
-
 def hardened_settings():
-    """What the profile would set, and the key that Kubespray's sample inventory defines, given to all three."""
+    """What the profile would set, and the key that Kubespray's sample inventory defines, given to every way."""
     host = model.Host("any", {"kube_control_plane", "etcd"}, {})
     decision.decide(PROFILE, [host])
     return {
@@ -45,43 +57,57 @@ def hardened_settings():
     }
 
 
-def megabytes(pid):
-    """Of a process, all below it, and its forks that keep the operator lock, with shared pages counted once."""
-    total, top = 0, psutil.Process(pid)
-    command = top.cmdline()
-    forks = [other for other in psutil.process_iter(["cmdline"]) if command and other.info["cmdline"] == command]
-    for process in {top, *top.children(recursive=True), *forks}:
-        with contextlib.suppress(psutil.Error):
-            total += process.memory_full_info().pss
-    return total / 2**20
+def lab(*arguments):
+    subprocess.run([ROOT / "lab/ctl", *arguments], check=True, stdout=subprocess.DEVNULL)
 
 
-def deploy(name, log, arguments):
-    for action in ("down", "up"):
-        subprocess.run([ROOT / "lab/ctl", action], check=True, stdout=subprocess.DEVNULL)
-    command = [
-        ROOT / "lab/run",
-        "env",
-        "PYTHONUNBUFFERED=1",
-        *RUNS[name],
-        "-e",
-        json.dumps(hardened_settings()),
-        *arguments,
-    ]
-    started, peak, seen = time.monotonic(), 0, {}
-    with log.open("w") as file:
-        process = subprocess.Popen(command, cwd=ROOT, stdin=subprocess.DEVNULL, stdout=file, stderr=file)
-        while not (ended := os.wait4(process.pid, os.WNOHANG))[0]:
-            peak = max(peak, megabytes(process.pid))
-            for _ in range(4):
-                time.sleep(0.5)
-                output = log.read_bytes()
-                seen = {**{play: time.monotonic() for play in (FIRST, AFTER) if play.encode() in output}, **seen}
-    if ended[1]:
-        sys.exit(f"The {name} deploy failed; see {log}")
-    now, usage = time.monotonic(), ended[2]
-    outside = seen[FIRST] - started + now - seen.get(AFTER, now)
-    return Figures(now - started, usage.ru_utime + usage.ru_stime, peak, outside)
+class Bench:
+    def __init__(self, shape, arguments):
+        self.shape, self.arguments, self.saved = shapes.SHAPES[shape], arguments, set()
+        self.settings = json.dumps(hardened_settings())
+
+    def command(self, part, way, *arguments):
+        playbook, environment = WAYS[way]
+        limit = ["--limit", part.adds] if part.adds else []
+        playbook = ["ansible-playbook", playbook.format(part.playbook), "-e", self.settings, *limit, *arguments]
+        return [ROOT / "lab/run", "env", *PROFILED, *environment, *part.environment, *playbook, *self.arguments]
+
+    def empty(self):
+        lab("down")
+        lab("up", self.shape.name)
+
+    def save(self, name):
+        lab("save", name)
+        self.saved.add(name)
+
+    def prepare(self, part):
+        if not part.start:
+            self.empty()
+        elif part.start in self.saved:
+            lab("load", part.start)
+        else:
+            self.empty()
+            version = self.shape.kubernetes[part is PARTS["upgrade"]]
+            timed(self.command(PARTS["deploy"], "fast", "-e", f"kube_version={version}"), LOGS / f"{part.start}.out")
+            self.save(part.start)
+        if part.adds:
+            lab("add", part.adds)
+
+    def measure(self, name, way, number):
+        """The run's figures, and what it did."""
+        part, log = PARTS[name], LOGS / f"{name}-{way}-{number}.out"
+        self.prepare(part)
+        figures = timed(self.command(part, way), log)
+        print(f"round {number}, {name}, {way}: {figures.wall:.0f} s", flush=True)
+        outcome = {**task_outcomes(log.read_text()), **node_files([*self.shape.nodes, *filter(None, [part.adds])])}
+        if (name, way) == ("deploy", "fast") and "bench" not in self.saved:
+            self.save("bench")
+        return figures, outcome
+
+    def close(self):
+        lab("down")
+        for name in self.saved:
+            lab("forget", name)
 
 
 def spread(values):
@@ -89,32 +115,46 @@ def spread(values):
     return middle if len(values) == 1 else f"{middle} ({min(values):.0f} to {max(values):.0f})"
 
 
-def main():
+def report(name, figures, outcomes):
+    for way in figures.keys() & {"default", "fast"}:
+        print(f"\n{name}: where {way} differs from stock, of {len(outcomes['stock'])} task results and files:")
+        print("\n".join(differences(outcomes["stock"], outcomes[way])) or "nowhere")
+    print(f"\n| {name} | Wall s | Controller CPU s | Controller peak MB |\n{'|---' * 4}|")
+    for way, runs in figures.items():
+        print(f"| {way} | " + " | ".join(spread([vars(run)[key] for run in runs]) for key in vars(runs[0])) + " |")
+    wall = {way: statistics.median(run.wall for run in runs) for way, runs in figures.items()}
+    stock, prefix = wall.pop("stock"), "" if name == "deploy" else f"{name}_"
+    for way, seconds in wall.items():
+        print(f"{prefix}{way}_ratio={seconds / stock:.2f}", flush=True)
+
+
+def parse():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--rounds", type=int, default=1, help="every second round runs in the opposite order")
+    parser.add_argument("--shape", choices=("default", "stacked"), default="default")
+    parser.add_argument("--parts", nargs="+", choices=PARTS, default=list(PARTS)[:-1])
+    parser.add_argument("--ways", nargs="+", choices=WAYS, default=["default", "fast"], help="stock always runs")
     parser.add_argument("arguments", nargs="*", help="for ansible-playbook, after --")
     options = parser.parse_args()
+    if "upgrade" in options.parts and options.shape != "default":
+        parser.error("only the shape default has a version to upgrade from")
+    return options
+
+
+def main():
+    options = parse()
     LOGS.mkdir(mode=0o700, parents=True, exist_ok=True)
-    figures, outcomes = {name: [] for name in RUNS}, {}
+    bench = Bench(options.shape, options.arguments)
     try:
-        for number in range(options.rounds):
-            for name in list(RUNS)[:: -1 if number % 2 else 1]:
-                log = LOGS / f"{name}-{number + 1}.out"
-                figures[name].append(deploy(name, log, options.arguments))
-                print(f"round {number + 1}, {name}: {figures[name][-1].wall:.0f} s", flush=True)
-                outcomes[name] = {**task_outcomes(log.read_text()), **node_files()}
+        for name in options.parts:
+            figures, outcomes = {way: [] for way in PARTS[name].ways if way in ("stock", *options.ways)}, {}
+            for number in range(1, options.rounds + 1):
+                for way in list(figures)[:: 1 if number % 2 else -1]:
+                    run, outcomes[way] = bench.measure(name, way, number)
+                    figures[way].append(run)
+            report(name, figures, outcomes)
     finally:
-        subprocess.run([ROOT / "lab/ctl", "down"], check=False)
-    for name in ("default", "fast"):
-        print(f"\nWhere {name} differs from stock, of {len(outcomes['stock'])} task results and files:")
-        print("\n".join(differences(outcomes["stock"], outcomes[name])) or "nowhere")
-    print("\n| Run | Wall s | Controller CPU s | Controller peak MB | Outside Kubespray's plays s |")
-    print("|---" * 5 + "|")
-    for name, runs in figures.items():
-        print(f"| {name} | " + " | ".join(spread([vars(run)[key] for run in runs]) for key in vars(runs[0])) + " |")
-    wall = {name: statistics.median(run.wall for run in runs) for name, runs in figures.items()}
-    for name in ("default", "fast"):
-        print(f"{name}_ratio={wall[name] / wall['stock']:.2f}")
+        bench.close()
 
 
 if __name__ == "__main__":

@@ -7,7 +7,6 @@ import subprocess
 from tests.support.paths import ROOT
 
 FIRST, AFTER = "PLAY [Bootstrap hosts for Ansible]", "PLAY [Harden the nodes"  # where Kubespray begins, and we go on
-NODES = ("cp1", "cp2", "cp3", "w1")
 FOLDERS = "/etc/kubernetes /etc/containerd /etc/cni /etc/etcd.env /etc/nginx /etc/systemd/system /etc/sysctl.d"
 # Keys, certificates and tokens are new in every cluster.
 LISTING = rf"""find {FOLDERS} -type f ! -name '*~' 2>/dev/null | while read -r file; do
@@ -27,9 +26,9 @@ def task_outcomes(output):
     return {key: str(dict(sorted(count.items()))) for key, count in counts.items()}
 
 
-def node_files():
+def node_files(nodes):
     files = {}
-    for node in NODES:
+    for node in nodes:
         command = [ROOT / "lab/run", "sh", "-c", f"ssh -F ~/.ssh/config {node} sudo sh"]
         listing = subprocess.run(command, input=LISTING, capture_output=True, text=True, check=True).stdout
         files |= {f"{line[9:]} on {node}": line[:8] for line in listing.splitlines()}

@@ -1,39 +1,46 @@
-"""Times preflight and audit on 10 and 100 local hosts: `.venv/bin/python -m tests.benchmarks.scaling`."""
+"""Times our own plays on many hosts: `lab/run python -m tests.benchmarks.scaling`, in a deployed lab with no bastion.
 
-import sys
+Each added host is the lab's worker under another name, with an SSH connection of its own.
+"""
+
+import argparse
+import json
+import os
 import tempfile
-import time
 from pathlib import Path
 
-from tests.support import network
-from tests.support.controller import Controller
-from tests.support.keyed_nodes import Cluster
+from lab.node import Node
+from tests.benchmarks.deploy import LOGS
+from tests.benchmarks.timing import timed
 
-SIZES = (10, 100)
+PLAYBOOKS = ("preflight", "plan", "audit", "verify", "cleanup")
+OWN_HOSTS = 4
+SETTINGS = {"host_checks_skip": ["name", "machine_id"], "verify_wait": 0}
 
 
-def seconds(folder, playbook, hosts):
-    controller = Controller(folder)
-    cluster = Cluster(controller, hardening_profile="cis", tmp_audit_paths=[str(controller.tmp)])
-    cluster.hosts["kube_node"]["hosts"] = {f"w{number}": {} for number in range(hosts - len(cluster.planes))}
-    started = time.monotonic()
-    run = controller.run(
-        f"playbooks/{playbook}.yml", "-i", cluster.save(), "-e", f"tmp_audit_controller_paths={controller.tmp}"
-    )
-    if run.code:
-        sys.exit(run.output)
-    return time.monotonic() - started
+def stand_ins(count):
+    address = Node("w1").address
+    hosts = {f"x{n}": {"ansible_host": address, "ansible_control_path": f"%(directory)s/x{n}"} for n in range(count)}
+    return {"kube_node": {"hosts": hosts}}
 
 
 def main():
-    network.isolate()
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--hosts", type=int, nargs="+", default=[10, 100, 500])
+    parser.add_argument("--playbooks", nargs="+", choices=PLAYBOOKS, default=PLAYBOOKS)
+    options = parser.parse_args()
+    LOGS.mkdir(mode=0o700, parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory() as scratch:
-        for playbook in ("preflight", "audit"):
-            times = [
-                f"{hosts} hosts: {seconds(Path(scratch, f'{playbook}{hosts}'), playbook, hosts):.1f} s"
-                for hosts in SIZES
-            ]
-            print(f"{playbook}: {', '.join(times)}", flush=True)
+        for count in options.hosts:
+            (added := Path(scratch, "added.yml")).write_text(json.dumps(stand_ins(count - OWN_HOSTS)))
+            for name in options.playbooks:
+                command = ["ansible-playbook", f"playbooks/{name}.yml", "-e", json.dumps(SETTINGS)]
+                command += ["-i", os.environ["ANSIBLE_INVENTORY"], "-i", added]
+                # The added hosts are no Nodes, and verify must come to say so.
+                run = timed(command, LOGS / f"{name}-{count}.out", may_fail_with="x0" * (name == "verify"))
+                print(
+                    f"{name}, {count} hosts: {run.wall:.0f} s, CPU {run.cpu:.0f} s, {run.megabytes:.0f} MB", flush=True
+                )
 
 
 if __name__ == "__main__":
