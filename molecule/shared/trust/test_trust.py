@@ -209,3 +209,13 @@ def test_stock_kubespray_keeps_the_new_cas_and_joins_a_node(cluster, jobs):
     jobs.succeed("scale")
     eventually(lambda: cluster.wait_for("w2"))
     assert before.items() <= authorities(cluster).items()
+
+
+def test_an_upgrade_keeps_the_new_cas(cluster, jobs):
+    """It goes to the inventory's version, which the shape `default` was deployed without."""
+    before = authorities(cluster)
+    jobs.succeed("upgrade_cluster")
+    versions = {node["status"]["nodeInfo"]["kubeletVersion"] for node in cluster.get("nodes")["items"]}
+    assert versions == {f"v{cluster.settings['kube_version']}"}
+    assert authorities(cluster) == before
+    jobs.assert_all_stored()
