@@ -1,8 +1,8 @@
 ---
 namespace: sprayguard
 name: core
-version: 0.2.0
-description: A role overlay and hardening playbooks for Kubespray
+version: 0.3.0
+description: Hardened, verified Kubespray clusters, with backups, key rotation and planned changes
 readme: README.md
 authors:
   - The Sprayguard maintainers
@@ -11,6 +11,9 @@ license:
 tags:
   - infrastructure
   - security
+  - linux
+  - kubernetes
+  - kubespray
 build_ignore:
   - ".*"
   - "*.tar.gz"
