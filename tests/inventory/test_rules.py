@@ -65,12 +65,14 @@ LAB = {"sample/hosts.yml": "kube_control_plane:\n  hosts:\n    cp1:\n"}
         (MINE, [".", "mine"], "another inventory's variables"),
         ({**MINE, "mine/credentials/k.creds": KEY}, ["mine"], "k.creds as inventory"),
         ({**MINE, "mine/key.old": KEY}, ["mine"], "holds a key"),
+        ({**MINE, "mine/artifacts/compliance.csv": f'{KEY},b\n"c'}, ["mine"], "mine/artifacts for hosts"),
+        ({"mine/hosts": SCRIPT, "mine/artifacts/backups/a.age": KEY}, ["mine"], "mine/artifacts for hosts"),
         ({"mine/hosts": "\ufeff# comment\n" + ONE}, ["mine"], "byte order mark"),
         ({"mine/hosts": "\ufeff" + ONE}, ["mine"], "byte order mark"),
         ({"mine/hosts": ONE + "[oops\nw2 x\n"}, ["mine"], "could not parse"),
         ({"mine/hosts.YML": "---\n" + LAB["sample/hosts.yml"]}, ["mine"], "in lower case"),
     ],
-    ids=range(19),
+    ids=range(21),
 )
 def test_refused(verdict, files, sources, words):
     text = " ".join(verdict(files, *sources).refusals)
@@ -114,6 +116,11 @@ def test_warned(verdict, name, words):
     found = verdict({**MINE, f"mine/{name}": "{}"}, "mine")
     assert found.refusals == []
     assert [words in text for text in found.warnings] == [True]
+
+
+def test_a_scripts_host_of_no_group_is_not_taken_for_a_line_of_a_report(verdict):
+    script = SCRIPT.replace('"_meta"', '"ungrouped": ["jump"], "_meta"')
+    assert verdict({"mine/hosts": script, "mine/artifacts/audit.json": "{}"}, "mine").refusals == []
 
 
 YAML = "kube_control_plane: {hosts: {cp1: {}}}\nkube_node: {hosts: {w1: {}}}\netcd: {hosts: {cp1: {}}}\n"

@@ -52,6 +52,7 @@ class Layout:
     unread: list[Source] = field(default_factory=list)  # ignored here, and read by stock Kubespray
     credentials: list[Path] = field(default_factory=list)
     artifacts: list[Path] = field(default_factory=list)
+    unclaimed: set[str] = field(default_factory=set)  # the hosts that no file of hosts lists
 
 
 def judge(layout: Layout) -> Verdict:
@@ -70,6 +71,12 @@ def _keys_as_hosts(layout: Layout) -> Iterator[str]:
     if layout.credentials:
         files = ", ".join(map(str, layout.credentials))
         yield f"Ansible read {files} as inventory, which turns a key into a host name. {remedy}"
+        return
+    # JSON and kubeconfigs give no hosts. A table, an archive or a certificate does, line by line.
+    reports = [path for path in layout.artifacts if path.suffix not in (".json", ".conf")]
+    if reports and layout.unclaimed - _known(layout):
+        folder = next(folder for folder in reports[0].parents if folder.name == "artifacts")
+        yield f"Ansible took lines of the reports or backups in {folder} for hosts. {remedy}"
         return
     for source in layout.sources:
         if any(re.fullmatch("\ufeff?[0-9a-fA-F]{64}", host) for host in source.addresses):

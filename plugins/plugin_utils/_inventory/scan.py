@@ -36,7 +36,7 @@ def scan(given: Sequence[str], groups: Mapping[str, Sequence[str]], loader: Any)
             source.is_stocks = source.is_named or not any(map(stock_ignores, parts))
             if path.suffix.lower() == ".creds" or any("credentials" in part.lower() for part in parts[:-1]):
                 layout.credentials.append(path)
-            elif "artifacts" in parts:
+            elif "artifacts" in parts[:-1]:
                 layout.artifacts.append(path)
             elif path.is_file() and os.access(path, os.R_OK):
                 if _is_dynamic(path, loader):
@@ -47,7 +47,7 @@ def scan(given: Sequence[str], groups: Mapping[str, Sequence[str]], loader: Any)
         for path in ignored:
             if not stock_ignores(path.name) and path.is_file() and os.access(path, os.R_OK):
                 layout.unread.append(_parse(Source(path, folder), groups, loader))
-    unclaimed = layout.hosts.difference(*(source.addresses for source in layout.sources))
+    unclaimed = layout.unclaimed = layout.hosts.difference(*(source.addresses for source in layout.sources))
     for source in dynamic:
         source.addresses = dict.fromkeys(unclaimed)
         _fill_groups(source, {name: unclaimed.intersection(hosts) for name, hosts in groups.items()})
