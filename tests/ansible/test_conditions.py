@@ -7,7 +7,7 @@ import yaml
 from ansible.parsing.dataloader import DataLoader
 from ansible.template import Templar
 from ansible_collections.sprayguard.core.plugins.plugin_utils._ansible.conditions import table
-from ansible_collections.sprayguard.core.plugins.plugin_utils._kubespray.needless import FETCHES, SAVINGS
+from ansible_collections.sprayguard.core.plugins.plugin_utils._cluster.needless import FETCHES, SAVINGS
 
 from tests.contract.test_scrub_contract import walk
 from tests.support.paths import KUBESPRAY
@@ -73,5 +73,7 @@ def test_certificates_are_uploaded_if_any_control_plane_may_join():
 def test_workers_that_fetch_etcds_certificates_keep_their_token():
     tasks = tasks_in(ROLES / "kubernetes/kubeadm/tasks/main.yml")
     (when,) = (task["when"] for task in tasks if task.get("include_tasks") == "kubeadm_etcd_node.yml")
-    assert [one for one in when if one.replace('"', "'") not in FETCHES] == [when[1]]  # that it is a worker
-    assert runs(TOKEN, "main.yml", kubelet_conf=THERE, calico_datastore="etcd")
+    assert [one for one in when if one.replace('"', "'") not in FETCHES] == when[:2]  # etcd in pods, and a worker
+    joined = {"kubelet_conf": THERE, "calico_datastore": "etcd"}
+    kinds = ("kubeadm", "host")
+    assert [runs(TOKEN, "main.yml", **joined, etcd_deployment_type=kind) for kind in kinds] == [True, False]

@@ -10,8 +10,8 @@ from typing import Any
 from ansible.plugins.strategy import StrategyBase
 from ansible.release import __version__
 from ansible.utils.display import Display
+from ansible_collections.sprayguard.core.plugins.plugin_utils._cluster.needless import SAVINGS, Saving
 from ansible_collections.sprayguard.core.plugins.plugin_utils._kubespray import supported
-from ansible_collections.sprayguard.core.plugins.plugin_utils._kubespray.needless import SAVINGS, Saving
 
 
 def table(savings: Iterable[Saving], roles: Path) -> dict[str, dict[Path, str]]:

@@ -10,6 +10,9 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
+from ansible_collections.sprayguard.core.plugins.module_utils._etcd.kinds import KINDS
+from ansible_collections.sprayguard.core.plugins.plugin_utils._cluster.cluster import ETCD_KIND
+
 
 @dataclass(frozen=True)
 class Saving:
@@ -26,7 +29,7 @@ class Saving:
 _PLANE, _JOIN = "kubernetes/control-plane/tasks", "kubernetes/kubeadm/tasks"
 # Such workers fetch etcd's certificates as a joining control plane does.
 FETCHES = (
-    "(etcd_deployment_type == 'kubeadm'"
+    f"({ETCD_KIND} in {[name for name, kind in KINDS.items() if kind.is_pod]}"
     " and (kube_network_plugin in ['calico', 'flannel', 'cilium'] or cilium_deploy_additionally)"
     " and (kube_network_plugin != 'calico' or calico_datastore == 'etcd')"
     " and (kube_network_plugin != 'cilium' or cilium_identity_allocation_mode != 'crd'))"
