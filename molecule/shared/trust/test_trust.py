@@ -212,7 +212,7 @@ def test_stock_kubespray_keeps_the_new_cas_and_joins_a_node(cluster, jobs):
 
 
 def test_an_upgrade_keeps_the_new_cas(cluster, jobs):
-    """It goes to the inventory's version, which the shape `default` was deployed without."""
+    """To the inventory's version, which is the running one unless the lab was deployed with an older."""
     before = authorities(cluster)
     jobs.succeed("upgrade_cluster")
     versions = {node["status"]["nodeInfo"]["kubeletVersion"] for node in cluster.get("nodes")["items"]}
