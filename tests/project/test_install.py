@@ -97,6 +97,19 @@ def test_a_checkout_without_its_submodule_says_so(controller, tmp_path):
     assert (run.code, "Kubespray is missing. In a checkout, run `make setup`" in run.output) == (1, True)
 
 
+@pytest.mark.parametrize(("fetched", "version"), [(False, "10.6.1"), (True, "10.6.0")])
+def test_an_unfetched_devsec_does_not_hide_an_installed_one(controller, tmp_path, fetched, version):
+    shutil.copytree(ROOT / "playbooks/collections", tmp_path / "playbooks/collections", symlinks=True)
+    (tmp_path / "devsec/roles" if fetched else tmp_path / "devsec").mkdir(parents=True)
+    if fetched:
+        (tmp_path / "devsec/galaxy.yml").write_text("version: 10.6.0\n")
+    controller.write("ansible_collections/devsec/hardening/galaxy.yml", "version: 10.6.1\n")
+    env = {"ANSIBLE_COLLECTIONS_PATH": f"{tmp_path}/playbooks/collections:{controller.folder}"}
+    task = {"debug": {"msg": "found {{ lookup('community.general.collection_version', 'devsec.hardening') }}"}}
+    run = controller.run([{"hosts": "localhost", "gather_facts": False, "tasks": [task]}], env=env)
+    assert f"found {version}" in run.output, run.output
+
+
 def test_another_ansible_core_is_named():
     assert [bool(supported.ansible_fault(version)) for version in ("2.17.14", "2.18.7", "2.19.0")] == [
         True,
