@@ -95,6 +95,11 @@ def test_a_hidden_download_shows_its_server_and_no_password():
     assert (failure.cause, "proxy" in failure.advice.remedy) == ("From files.lan: HTTP Error 404", True)
 
 
+def test_a_command_that_fails_without_a_word_shows_its_status():
+    result = {"msg": "non-zero return code", "rc": 3, "stdout": "", "stderr": ""}
+    assert failures.Failure.of("Ask", result, result).cause == "It printed nothing, and ended with status 3."
+
+
 def test_the_journal_is_read_once_for_hosts_that_fail_alike():
     failed = {
         name: failures.Failure("Join to cluster if needed", f"10.0.0.{name[1]} timed out") for name in ("w1", "w2")

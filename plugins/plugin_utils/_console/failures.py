@@ -61,7 +61,8 @@ class Failure:
         if "censored" not in result:
             parts = [result.get("msg", ""), result.get("stderr") or result.get("module_stderr") or result.get("stdout")]
             text = "\n".join(str(part).strip() for part in parts if part and part != "non-zero return code")
-            return cls(task, "\n".join(text.splitlines()[-LAST_LINES:]) or str(result.get("assertion", "no message")))
+            silent = f"It printed nothing, and ended with status {result['rc']}." if "rc" in result else "no message"
+            return cls(task, "\n".join(text.splitlines()[-LAST_LINES:]) or str(result.get("assertion", silent)))
         if fault := _DOWNLOAD_FAULT.search(str(whole.get("msg", ""))) if "url" in whole else None:
             return cls(task, f"From {urlsplit(str(whole['url'])).netloc.rpartition('@')[2]}: {fault[0]}")
         return cls(task, "The task hides its output. For Kubespray's, -e unsafe_show_logs=true shows it.")
