@@ -2,7 +2,9 @@
 # After a run of only some tags, neither the facts nor the settings are whole.
 # Kubespray's scale.yml gathers too little of the control planes.
 - name: Compare the nodes with the inventory
-  hosts: "k8s_cluster:etcd{{ ':!kube_control_plane' if sprayguard_job | default('') == 'scale' else '' }}"
+  hosts: >-
+    k8s_cluster:etcd{{ ':!kube_control_plane'
+    if (sprayguard_job | default('') | sprayguard.core.job).settles == 'workers' else '' }}
   gather_facts: false
   strategy: linear
   environment: "{{ proxy_disable_env }}"
