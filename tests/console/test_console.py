@@ -11,8 +11,10 @@ import sys
 from pathlib import Path
 
 import pytest
+import yaml
 from ansible_collections.sprayguard.core.plugins.plugin_utils._console import failures, log, phases
 
+from tests.support.controller import LOCAL
 from tests.support.keyed_nodes import Cluster, new_token
 from tests.support.paths import KUBESPRAY, ROOT
 
@@ -87,6 +89,17 @@ def test_a_pipe_gets_ansibles_output_with_the_recap_last(controller, run):
         output,
     )
     assert "Could not match" not in output
+
+
+@pytest.mark.kubespray
+def test_kubesprays_host_patterns_cause_no_warning(controller):
+    books = [yaml.safe_load(path.read_text()) for path in (KUBESPRAY / "playbooks").glob("*.yml")]
+    patterns = {play["hosts"] for book in books for play in book if "{{" not in play.get("hosts", "{{")}
+    plays = [{"hosts": pattern, "gather_facts": False} for pattern in sorted(patterns)]
+    groups = {group: {"hosts": {"cp1": LOCAL}} for group in ("kube_control_plane", "etcd", "kube_node", "k8s_cluster")}
+    env = {"ANSIBLE_CALLBACK_PLUGINS": str(ROOT / "playbooks/callback_plugins")}
+    output = controller.run(plays, "-i", controller.write("hosts.yml", groups), env=env).output
+    assert ("PLAY [kube_control_plane | first]" in output, "Could not match" in output) == (True, False), output
 
 
 def test_a_hidden_download_shows_its_server_and_no_password():

@@ -13,7 +13,7 @@ from ansible_collections.sprayguard.core.plugins.plugin_utils._verdict import pr
 PROOF = re.compile(r"(Verify|Audit): ")
 # Kubespray causes these in every run, and they say nothing of the cluster.
 STRAY = re.compile(
-    r"Could not match supplied host pattern, ignoring: (bastion|calico_rr|_kubespray_needs_etcd)$"
+    r"Could not match supplied host pattern, ignoring: (bastion|calico_rr|_kubespray_needs_etcd|\||first)$"
     r"|raw module does not support the environment keyword|Found both group and host with same name: bastion$"
     r"|Skipped '\S+/(patches|ssl)' path due to this access issue: .* is not a directory"
 )
