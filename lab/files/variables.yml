@@ -38,6 +38,8 @@ kubeadm_ignore_preflight_errors: [SystemVerification]
 
 # The nodes share one network, so kube-router needs no tunnels. The lab has no images for the DNS cache and autoscaler.
 kube_network_plugin: kube-router
-kube_router_extra_args: [--enable-overlay=false]
+kube_router_extra_args:
+  - --enable-overlay=false
+  - --bgp-graceful-restart-deferral-time=30s  # or a node that joins soon after a run waits six minutes for its routes
 enable_nodelocaldns: false
 enable_dns_autoscaler: false
