@@ -125,7 +125,9 @@ e2e-release: deployable lab-down lab  ## Test what the last release left on a cl
 	lab/run pytest --exitfirst --verbose --durations=0 molecule/shared/release
 	lab/ctl down
 
-e2e-trust: deployable lab-down lab  ## Replace the CAs and the token key
+e2e-trust: deployable lab-down  ## Replace the CAs and the token key
+	lab/ctl up $(SHAPE)
+	lab/run ansible-playbook playbooks/cluster.yml -e kube_version=1.34.3
 	lab/run pytest --exitfirst --verbose --durations=0 -rP molecule/shared/trust
 	lab/ctl down
 

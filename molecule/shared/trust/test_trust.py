@@ -23,7 +23,8 @@ TOKEN = "/var/run/secrets/kubernetes.io/serviceaccount/token"
 @pytest.fixture(scope="module", autouse=True)
 def workload(cluster, jobs):
     """Two pods of which one must stay, and a token Secret of the old kind."""
-    container = {"name": "c", "image": cluster.busybox, "command": ["httpd", "-f", "-p", "8080"]}
+    serve = "httpd -p 8080; trap exit TERM; sleep inf & wait"  # Kubespray's drain gives a pod 300 s to end
+    container = {"name": "c", "image": cluster.busybox, "command": ["sh", "-c", serve]}
     pod = {
         "metadata": {"labels": {"app": "shop"}},
         "spec": {"terminationGracePeriodSeconds": 1, "containers": [container]},
@@ -40,6 +41,14 @@ def workload(cluster, jobs):
     )
     cluster.kubectl("rollout", "status", "deployment/shop")
     jobs.seed(20)
+
+
+@pytest.fixture(scope="module", autouse=True)
+def running_version(cluster, jobs):
+    """The shape `default` is deployed a minor version behind its inventory, until the last test."""
+    option = "-e", f"kube_version={cluster.get('node', 'cp1')['status']['nodeInfo']['kubeletVersion'][1:]}"
+    jobs.settings += option
+    return option
 
 
 def shop(cluster):
@@ -201,9 +210,9 @@ def test_an_expired_ca_is_replaced(cluster, jobs):
     jobs.assert_all_stored()
 
 
-def test_stock_kubespray_keeps_the_new_cas_and_joins_a_node(cluster, jobs):
-    before = authorities(cluster)
-    run = command("ansible-playbook", "kubernetes_sigs.kubespray.cluster", "-e", json.dumps(hardened_settings()))
+def test_stock_kubespray_keeps_the_new_cas_and_joins_a_node(cluster, jobs, running_version):
+    before, settings = authorities(cluster), ("-e", json.dumps(hardened_settings()), *running_version)
+    run = command("ansible-playbook", "kubernetes_sigs.kubespray.cluster", *settings)
     assert run.code == 0, run.output[-6000:]
     cluster.machine("add", "w2")
     jobs.succeed("scale")
@@ -212,10 +221,10 @@ def test_stock_kubespray_keeps_the_new_cas_and_joins_a_node(cluster, jobs):
 
 
 def test_an_upgrade_keeps_the_new_cas(cluster, jobs):
-    """To the inventory's version, which is the running one unless the lab was deployed with an older."""
-    before = authorities(cluster)
-    jobs.succeed("upgrade_cluster")
+    """Outside the shape `default`, the inventory's version is the running one."""
+    before, version = authorities(cluster), cluster.settings["kube_version"]
+    jobs.succeed("upgrade_cluster", "-e", f"kube_version={version}")
     versions = {node["status"]["nodeInfo"]["kubeletVersion"] for node in cluster.get("nodes")["items"]}
-    assert versions == {f"v{cluster.settings['kube_version']}"}
+    assert versions == {f"v{version}"}
     assert authorities(cluster) == before
     jobs.assert_all_stored()
