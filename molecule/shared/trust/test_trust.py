@@ -14,9 +14,13 @@ from tests.support.expiry import expire_the_ca
 from tests.support.secrets import leaked
 
 CA, TOKENS = "rotate_ca", "rotate_service_account_key"
-STAGES = ("trust_both", "move_clients", "move_servers", "drop_old")
+STAGES = {
+    CA: ("trust_both", "move_clients", "move_servers", "drop_old"),
+    TOKENS: ("trust_both", "sign_with_new", "renew_tokens", "drop_old"),
+}
 UNDER_CAS = "/etc/kubernetes/ssl/[acf]*.key /etc/kubernetes/ssl/etcd/*.key /etc/ssl/etcd/ssl/*-key.pem"
 UNDER_CAS += " /etc/kubernetes/*.conf /var/lib/kubelet/pki/kubelet-*-current.pem"
+ALL_KEYS = f"{UNDER_CAS} /etc/kubernetes/ssl/sa.key"
 TOKEN = "/var/run/secrets/kubernetes.io/serviceaccount/token"
 
 
@@ -88,6 +92,16 @@ def accepted(cluster, folder):
     ]
 
 
+def tokens(cluster):
+    """A running pod's, and one of the old kind."""
+    legacy = base64.b64decode(cluster.get("secret", "legacy")["data"]["token"]).decode()
+    return [cluster.kubectl("exec", "deployment/shop", "--", "cat", TOKEN), legacy]
+
+
+def answers(cluster, listed):
+    return [status(cluster, "--header", f"Authorization: Bearer {token}") for token in listed]
+
+
 def assert_gone(cluster, lines):
     """What a restore sets aside is a backup of sorts."""
     folders = "/etc /root /home /run /tmp /var/tmp /var/lib/kubelet/pki /usr/local/share"
@@ -106,7 +120,7 @@ def test_check_names_the_stages_and_the_pods_and_changes_nothing(cluster, jobs):
     run = jobs.succeed(CA, "--check")
     assert [
         word
-        for word in (*STAGES, "ReplicaSet default/shop-", "DaemonSet kube-system/kube-proxy")
+        for word in (*STAGES[CA], "ReplicaSet default/shop-", "DaemonSet kube-system/kube-proxy")
         if word not in run.output
     ] == []
     assert authorities(cluster) == before
@@ -117,11 +131,10 @@ def test_all_three_cas_are_replaced_under_load(cluster, jobs, early, tmp_path):
     stolen, old, pods = credentials(cluster, tmp_path / "old"), jobs.key_lines(UNDER_CAS), shop(cluster)
     assert accepted(cluster, stolen) == [{"200"}, {"200"}, True]
     with BusyClient(cluster, jobs.stored) as client:
-        run = jobs.succeed(CA, "-vvv")
+        jobs.succeed(CA)
     assert client.silent_rounds == 0
     assert accepted(cluster, stolen) == [{"401"}, {"401"}, False]
     assert accepted(cluster, credentials(cluster, tmp_path / "new")) == [{"200"}, {"200"}, True]
-    assert len(leaked(run.output, old | jobs.key_lines(UNDER_CAS))) == 0
     assert shop(cluster) & pods == set()
     assert_gone(cluster, old)
     jobs.assert_all_stored()
@@ -129,20 +142,13 @@ def test_all_three_cas_are_replaced_under_load(cluster, jobs, early, tmp_path):
 
 
 def test_the_token_key_is_replaced_and_running_pods_go_on(cluster, jobs):
-    def tokens():
-        legacy = base64.b64decode(cluster.get("secret", "legacy")["data"]["token"]).decode()
-        return [cluster.kubectl("exec", min(pods), "--", "cat", TOKEN), legacy]
-
-    def answers(listed):
-        return [status(cluster, "--header", f"Authorization: Bearer {token}") for token in listed]
-
     pods, old = shop(cluster), private_lines(cluster.host("cp1").file("/etc/kubernetes/ssl/sa.key").content_string)
-    stolen = tokens()
-    assert answers(stolen) == [{"200"}] * 2
+    stolen = tokens(cluster)
+    assert answers(cluster, stolen) == [{"200"}] * 2
     with BusyClient(cluster, jobs.stored) as client:
         jobs.succeed(TOKENS)
     assert (client.silent_rounds, shop(cluster)) == (0, pods)
-    assert (answers(stolen), answers(tokens())) == ([{"401"}] * 2, [{"200"}] * 2)
+    assert (answers(cluster, stolen), answers(cluster, tokens(cluster))) == ([{"401"}] * 2, [{"200"}] * 2)
     assert_gone(cluster, old)
     jobs.assert_nothing_left()
 
@@ -154,36 +160,53 @@ def test_a_backup_from_before_brings_the_old_cas_back_and_says_so(cluster, jobs,
     jobs.assert_nothing_left()
 
 
-@pytest.mark.parametrize(("job", "stage"), [*((CA, stage) for stage in STAGES[:3]), (TOKENS, "renew_tokens")])
+@pytest.mark.parametrize(("job", "stage"), [(job, stage) for job in STAGES for stage in STAGES[job][:-1]])
 def test_it_rolls_back_from_each_stage(cluster, jobs, job, stage):
-    before, keys = authorities(cluster), jobs.key_lines(f"{UNDER_CAS} /etc/kubernetes/ssl/sa.key")
+    before, keys = authorities(cluster), jobs.key_lines(ALL_KEYS)
     with BusyClient(cluster, jobs.stored) as client:
-        assert f"Paused after {stage}" in jobs.succeed(job, "-e", f"{job}_until={stage}").output
+        forth = jobs.succeed(job, "-vvv", "-e", f"{job}_until={stage}").output
+        assert f"Paused after {stage}" in forth
+        assert len(leaked(forth, keys | jobs.key_lines(ALL_KEYS))) == 0
         assert f"Finish it with: ansible-playbook playbooks/{job}.yml" in jobs.run("cluster").output
         jobs.succeed(job, "-e", f"{job}_rollback=true")
     assert (client.silent_rounds, authorities(cluster)) == (0, before)
-    assert len(jobs.key_lines(f"{UNDER_CAS} /etc/kubernetes/ssl/sa.key") ^ keys) <= 2 * 18  # the controller's own
+    assert len(jobs.key_lines(ALL_KEYS) ^ keys) <= 2 * 18  # the controller's own
+    assert answers(cluster, tokens(cluster)) == [{"200"}] * 2
     jobs.assert_all_stored()
     jobs.assert_nothing_left()
 
 
-def test_it_outlives_a_kill_in_each_stage_and_a_power_cut(cluster, jobs, tmp_path):
-    stolen, journal = credentials(cluster, tmp_path / "old"), "/etc/kubernetes/sprayguard/rollout-rotate_ca.json"
+def finish_after_kills(cluster, jobs, job):
+    """Each run ends while cp2 is in the middle of a stage. In the second, cp2 and the controller lose power."""
+    keys, journal = jobs.key_lines(ALL_KEYS), f"/etc/kubernetes/sprayguard/rollout-{job}.json"
     with BusyClient(cluster, jobs.stored) as client:
-        for stage in STAGES:
-            with jobs.running(CA, until=rf"TASK .*{stage}: change the files.*\nchanged: \[cp1\]") as run:
+        for stage in STAGES[job]:
+            step = "have each pod's token" if stage == "renew_tokens" else "change the files"
+            with jobs.running(job, until=rf"TASK .*{stage}: {step}.*\nchanged: \[cp1\]") as run:
                 wait = f"until [ -e {journal} ]; do sleep 0.1; done"
                 assert cluster.host("cp2").run("timeout 60 sh -c %s", wait).rc == 0
-                if stage == "move_clients":
+                if stage == STAGES[job][1]:
                     cluster.machine("stop", "cp2")
                     jobs.power_off_controller(run)
                     cluster.machine("start", "cp2")
             shutil.rmtree(cluster.credentials, ignore_errors=True)  # as on another controller
-        jobs.succeed(CA)
+        last = jobs.succeed(job, "-vvv")
     assert client.silent_rounds == 0
-    assert accepted(cluster, stolen) == [{"401"}, {"401"}, False]
+    assert len(leaked(last.output, keys | jobs.key_lines(ALL_KEYS))) == 0
     jobs.assert_all_stored()
     jobs.assert_nothing_left()
+
+
+def test_replacing_the_cas_outlives_a_kill_in_each_stage_and_a_power_cut(cluster, jobs, tmp_path):
+    stolen = credentials(cluster, tmp_path / "old")
+    finish_after_kills(cluster, jobs, CA)
+    assert accepted(cluster, stolen) == [{"401"}, {"401"}, False]
+
+
+def test_replacing_the_token_key_outlives_a_kill_in_each_stage_and_a_power_cut(cluster, jobs):
+    stolen = tokens(cluster)
+    finish_after_kills(cluster, jobs, TOKENS)
+    assert (answers(cluster, stolen), answers(cluster, tokens(cluster))) == ([{"401"}] * 2, [{"200"}] * 2)
 
 
 def test_a_worker_that_is_down_blocks_the_end_and_can_come_back(cluster, jobs):
