@@ -1,6 +1,8 @@
 """A node's step in a rolling change, with faults in the place of real components. The lab runs the real ones."""
 
 import json
+import threading
+from unittest.mock import Mock
 
 import pytest
 from ansible_collections.sprayguard.core.plugins.module_utils._host.errors import NodeError
@@ -79,6 +81,21 @@ def test_a_member_of_etcd_that_cannot_be_spared_is_left_alone(kubelet):
     with pytest.raises(NodeError, match="another member"):
         step(kubelet, "new").run([])
     assert left(kubelet) == {"config": "old"}
+
+
+def test_the_members_of_two_etcd_clusters_restart_together_and_the_rest_in_turn(kubelet):
+    both, done = threading.Barrier(2, timeout=10), []
+
+    def restart(name):
+        if name in kubelet.etcd:
+            both.wait()
+        done.append(name.partition("-")[0])
+
+    kubelet.etcd, kubelet.restart = {"etcd": Mock(), "etcd-events": Mock()}, restart
+    change = step(kubelet, "new")
+    change.restart |= {"containerd", *kubelet.etcd}
+    change.run([])
+    assert done == ["containerd", "etcd", "etcd", "kubelet"]
 
 
 def test_a_change_is_taken_up_once(kubelet):

@@ -100,10 +100,15 @@ def test_the_controller_manager_signs_with_one_ca_which_is_new_once_the_clients_
 def test_only_what_reads_a_changed_file_is_restarted(nodes):
     nodes.run(until=1, only=["cluster"])
     places = Places(nodes.layout("cp1"))
-    changed = [file.path for file in files.wanted(nodes.kit("cp1"), places, 2)]
-    assert files.readers(places, changed) == {"kubelet", "kube-controller-manager", "kube-scheduler"}
-    assert files.readers(places, [nodes.path("cp1", "ssl/etcd/server.crt")]) == set()
-    assert files.readers(places, [nodes.path("cp1", "ssl/etcd/ca.crt")]) == {"etcd"}
+    changes = files.wanted(nodes.kit("cp1"), places, 2)
+    assert files.readers(places, changes) == {"kubelet", "kube-controller-manager", "kube-scheduler"}
+
+
+@pytest.mark.parametrize(("start", "level"), [(1, 0), (1, 2), (2, 3), (3, 2), (3, 4)])
+def test_etcd_is_restarted_only_to_trust_other_cas(nodes, start, level):
+    nodes.run(until=start, only=["etcd"])
+    places = Places(nodes.layout("cp1"))
+    assert ("etcd" in files.readers(places, files.wanted(nodes.kit("cp1"), places, level))) == (level in (0, 4))
 
 
 def test_spare_copies_go_and_copies_in_use_follow_as_they_were_saved(nodes):

@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 import functools
+import itertools
 import time
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from typing import Collection, Sequence
 
@@ -81,8 +83,10 @@ class Rollout:
         return self.restart - {file.component for file in ordered if file.watched}
 
     def _restart(self, names: Collection[str]) -> None:
-        for name in sorted(names):
-            persist(functools.partial(self.components.restart, name), 30)
+        """In turn, but the members of etcd's two clusters together. Each waits 15 s for its watchers when it stops."""
+        with ThreadPoolExecutor() as pool:
+            for __, some in itertools.groupby(sorted(names), lambda name: name in self.components.etcd or name):
+                list(pool.map(lambda name: persist(functools.partial(self.components.restart, name), 30), some))
 
     def _note_ready_pods(self, other_servers: Sequence[str]) -> int:
         """Return the seconds for which to watch them. A kubelet that has restarted must probe its pods anew."""

@@ -6,7 +6,7 @@ import json
 import os
 import re
 from dataclasses import replace
-from typing import Collection, Iterator, Sequence
+from typing import Iterator, Sequence
 
 from ansible_collections.sprayguard.core.plugins.module_utils._etcd import kinds
 from ansible_collections.sprayguard.core.plugins.module_utils._host.errors import NodeError
@@ -68,10 +68,14 @@ def _signing(layout: NodeLayout, record: Record, pairs: Sequence[Pair], level: i
         yield File(path, new, CONTROLLER_MANAGER, watched=True)
 
 
-def readers(places: Places, changed: Collection[str]) -> set[str]:
-    """etcd reads its own certificate anew for each connection."""
-    layout, paths = places.layout, set(map(os.path.realpath, changed))
-    reads = {member.name: [member.certificates.ca] for member in kinds.members(layout)}
+def readers(places: Places, changes: Sequence[File]) -> set[str]:
+    """etcd reads its own certificate anew for each connection, and does not mind the order of its CAs."""
+    layout, texts = places.layout, {os.path.realpath(file.path): file.content for file in changes}
+    paths, reads = set(texts), {}
+    for member in kinds.members(layout):
+        ca = os.path.realpath(member.certificates.ca)
+        if set(pem.blocks(texts.get(ca, ""))) != set(places.blocks.get(ca, ())):
+            reads[member.name] = [ca]
     for name in CONTROL_PLANE:
         reads[name] = [flag.partition("=")[2] for flag in manifests.flags(read(layout.manifest(name)) or "")]
     if os.path.exists(layout.kubeconfig(KUBELET)):

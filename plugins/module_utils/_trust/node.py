@@ -35,7 +35,7 @@ class Node:
         """To a level, from any other. With `is_forced` it waits for nothing, and undoes nothing."""
         layout, members = self.step.layout, kinds.members(self.step.layout)
         with self._rolling(lambda: files.wanted(self.kit, self.places, level)) as rollout:
-            rollout.restart |= files.readers(self.places, [file.path for file in rollout.changes])
+            rollout.restart |= files.readers(self.places, rollout.changes)
             if is_forced:
                 rollout.force()
                 return
