@@ -13,7 +13,13 @@ from pathlib import Path
 import pyrage
 import pytest
 from ansible_collections.sprayguard.core.plugins.module_utils._backup import labels, releases
-from ansible_collections.sprayguard.core.plugins.module_utils._backup.schedule import board, maker, period
+from ansible_collections.sprayguard.core.plugins.module_utils._backup.schedule import (
+    board,
+    maker,
+    period,
+    sealing,
+    share,
+)
 from ansible_collections.sprayguard.core.plugins.module_utils._backup.schedule.settings import Order, Settings
 from ansible_collections.sprayguard.core.plugins.module_utils._host.errors import NodeError
 from ansible_collections.sprayguard.core.plugins.plugin_utils._backup import archive
@@ -251,6 +257,43 @@ def test_a_disk_that_would_run_short_gets_no_snapshot(site, monkeypatch):
     with pytest.raises(NodeError, match=r"has 5120 MB free, and needs 51.. MB"):
         period._make(settings, board.Board(settings))
     assert (site.backups(), board.Board(settings).state()) == ([], {})
+
+
+def test_only_one_host_gets_the_claim(site):
+    one, other = (board.Board(site.settings(host)) for host in ("cp1", "cp2"))
+    with one.claimed({"host": "cp1"}) as first, other.claimed({"host": "cp2"}) as second:
+        assert (bool(first), second, other.state()[board.CLAIM]["host"]) == (True, "", "cp1")
+
+
+def test_a_maker_whose_claim_ran_out_keeps_no_backup(site, monkeypatch):
+    site.set_patience(0)
+    settings, save, lose = site.settings("cp1"), maker.snapshots.save, ("e1", "del", board.STATE + board.CLAIM)
+    monkeypatch.setattr(maker.snapshots, "save", lambda *args: (site.etcd.etcdctl(*lose), save(*args))[1])
+    with pytest.raises(NodeError, match="its claim ran out"):
+        period._make(settings, board.Board(settings))
+    assert site.backups() == []
+
+
+def test_a_backup_that_reads_back_otherwise_does_not_count(site, monkeypatch):
+    site.set_patience(0)
+    settings, blocks = site.settings("cp1"), sealing.OneTimeKey.blocks
+    monkeypatch.setattr(sealing.OneTimeKey, "blocks", lambda *args: list(blocks(*args))[:-1])
+    with pytest.raises(NodeError, match="did not read back"):
+        period._make(settings, board.Board(settings))
+    assert (site.backups(), board.Board(settings).state()) == ([], {})
+
+
+@pytest.mark.parametrize(("largest", "words"), [(1 << 18, r"limit of 1 MB\. "), (1 << 20, "limit of 1 MB, compressed")])
+def test_a_host_with_too_many_files_puts_none_into_etcd(site, monkeypatch, largest, words):
+    monkeypatch.setattr(share, "LARGEST", largest)
+    with pytest.raises(NodeError, match=words):
+        share.take(site.settings("e1"))
+
+
+def test_settings_of_another_release_are_refused(site, tmp_path):
+    (tmp_path / "backup.json").write_text(json.dumps({**json.loads(site.stored("cp1").read_text()), "version": 2}))
+    with pytest.raises(NodeError, match="another release"):
+        Settings.load(str(tmp_path / "backup.json"))
 
 
 def test_a_remote_that_was_down_is_caught_up_and_gives_the_latest(site):
