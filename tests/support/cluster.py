@@ -47,6 +47,12 @@ def command(*argv, env=None, checkout=ROOT):
     return Run(done.returncode, done.stdout)
 
 
+def stock_deploy(*args):
+    """Kubespray's own cluster.yml, with Ansible's own strategy also where the other runs use fast mode."""
+    run = command("ansible-playbook", "kubernetes_sigs.kubespray.cluster", *args, env={"ANSIBLE_STRATEGY": "linear"})
+    assert run.code == 0, run.output[-6000:]
+
+
 def private_lines(text):
     """Of each RSA key, the lines that no certificate shares. Of a kubelet's short one, the first."""
     text += "".join(base64.b64decode(data).decode() for data in re.findall(r"client-key-data: (\S+)", text))

@@ -8,7 +8,7 @@ import pytest
 
 from tests.benchmarks.deploy import hardened_settings
 from tests.support.busy_client import BusyClient
-from tests.support.cluster import command, eventually
+from tests.support.cluster import eventually, stock_deploy
 from tests.support.expiry import FILES, expire_all
 
 ROTATE = "rotate_encryption_key"
@@ -80,8 +80,7 @@ def test_stock_kubespray_keeps_the_new_key(cluster, jobs):
 
     before = files()
     shutil.rmtree(cluster.credentials, ignore_errors=True)
-    run = command("ansible-playbook", "kubernetes_sigs.kubespray.cluster", "-e", json.dumps(hardened_settings()))
-    assert run.code == 0, run.output[-6000:]
+    stock_deploy("-e", json.dumps(hardened_settings()))
     assert files() == before
     for name in cluster.control_planes:
         cluster.restart_api_server(name)

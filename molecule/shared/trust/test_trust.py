@@ -9,7 +9,7 @@ import pytest
 
 from tests.benchmarks.deploy import hardened_settings
 from tests.support.busy_client import BusyClient
-from tests.support.cluster import command, eventually, private_lines
+from tests.support.cluster import command, eventually, private_lines, stock_deploy
 from tests.support.expiry import expire_the_ca
 from tests.support.secrets import leaked
 
@@ -234,9 +234,8 @@ def test_an_expired_ca_is_replaced(cluster, jobs):
 
 
 def test_stock_kubespray_keeps_the_new_cas_and_joins_a_node(cluster, jobs, running_version):
-    before, settings = authorities(cluster), ("-e", json.dumps(hardened_settings()), *running_version)
-    run = command("ansible-playbook", "kubernetes_sigs.kubespray.cluster", *settings)
-    assert run.code == 0, run.output[-6000:]
+    before = authorities(cluster)
+    stock_deploy("-e", json.dumps(hardened_settings()), *running_version)
     cluster.machine("add", "w2")
     jobs.succeed("scale")
     eventually(lambda: cluster.wait_for("w2"))
