@@ -102,6 +102,9 @@ def test_only_what_reads_a_changed_file_is_restarted(nodes):
     places = Places(nodes.layout("cp1"))
     changes = files.wanted(nodes.kit("cp1"), places, 2)
     assert files.readers(places, changes) == {"kubelet", "kube-controller-manager", "kube-scheduler"}
+    other = pki.issue("other").cert_pem.decode()
+    assert files.readers(places, [files.File(nodes.path("cp1", "ssl/etcd/server.crt"), other)]) == set()
+    assert files.readers(places, [files.File(nodes.path("cp1", "ssl/etcd/ca.crt"), other)]) == {"etcd"}
 
 
 @pytest.mark.parametrize(("start", "level"), [(1, 0), (1, 2), (2, 3), (3, 2), (3, 4)])
