@@ -20,7 +20,8 @@ STAGES = {
 }
 UNDER_CAS = "/etc/kubernetes/ssl/[acf]*.key /etc/kubernetes/ssl/etcd/*.key /etc/ssl/etcd/ssl/*-key.pem"
 UNDER_CAS += " /etc/kubernetes/*.conf /var/lib/kubelet/pki/kubelet-*-current.pem"
-ALL_KEYS = f"{UNDER_CAS} /etc/kubernetes/ssl/sa.key"
+TOKEN_KEY = "/etc/kubernetes/ssl/sa.key"
+ALL_KEYS = f"{UNDER_CAS} {TOKEN_KEY}"
 TOKEN = "/var/run/secrets/kubernetes.io/serviceaccount/token"
 
 
@@ -98,6 +99,10 @@ def tokens(cluster):
     return [cluster.kubectl("exec", "deployment/shop", "--", "cat", TOKEN), legacy]
 
 
+def token_key(cluster):
+    return private_lines(cluster.host("cp1").file(TOKEN_KEY).content_string)
+
+
 def answers(cluster, listed):
     return [status(cluster, "--header", f"Authorization: Bearer {token}") for token in listed]
 
@@ -142,7 +147,7 @@ def test_all_three_cas_are_replaced_under_load(cluster, jobs, early, tmp_path):
 
 
 def test_the_token_key_is_replaced_and_running_pods_go_on(cluster, jobs):
-    pods, old = shop(cluster), private_lines(cluster.host("cp1").file("/etc/kubernetes/ssl/sa.key").content_string)
+    pods, old = shop(cluster), token_key(cluster)
     stolen = tokens(cluster)
     assert answers(cluster, stolen) == [{"200"}] * 2
     with BusyClient(cluster, jobs.stored) as client:
@@ -198,15 +203,17 @@ def finish_after_kills(cluster, jobs, job):
 
 
 def test_replacing_the_cas_outlives_a_kill_in_each_stage_and_a_power_cut(cluster, jobs, tmp_path):
-    stolen = credentials(cluster, tmp_path / "old")
+    stolen, old = credentials(cluster, tmp_path / "old"), jobs.key_lines(UNDER_CAS)
     finish_after_kills(cluster, jobs, CA)
     assert accepted(cluster, stolen) == [{"401"}, {"401"}, False]
+    assert_gone(cluster, old)
 
 
 def test_replacing_the_token_key_outlives_a_kill_in_each_stage_and_a_power_cut(cluster, jobs):
-    stolen = tokens(cluster)
+    stolen, old = tokens(cluster), token_key(cluster)
     finish_after_kills(cluster, jobs, TOKENS)
     assert (answers(cluster, stolen), answers(cluster, tokens(cluster))) == ([{"401"}] * 2, [{"200"}] * 2)
+    assert_gone(cluster, old)
 
 
 def test_a_worker_that_is_down_blocks_the_end_and_can_come_back(cluster, jobs):
