@@ -240,17 +240,23 @@ def test_an_expired_ca_is_replaced(cluster, jobs):
     jobs.assert_all_stored()
 
 
-def test_stock_kubespray_keeps_the_new_cas_and_joins_a_node(cluster, jobs, running_version):
-    before = authorities(cluster)
-    stock_deploy("-e", json.dumps(hardened_settings()), *running_version)
+def join_a_second_worker(cluster, jobs):
     cluster.machine("add", "w2")
     jobs.succeed("scale")
     eventually(lambda: cluster.wait_for("w2"))
+
+
+def test_stock_kubespray_keeps_the_new_cas_and_joins_a_node(cluster, jobs, running_version):
+    before = authorities(cluster)
+    stock_deploy("-e", json.dumps(hardened_settings()), *running_version)
+    join_a_second_worker(cluster, jobs)
     assert before.items() <= authorities(cluster).items()
 
 
 def test_an_upgrade_keeps_the_new_cas(cluster, jobs):
     """Outside the shape `default`, the inventory's version is the running one."""
+    if "w2" not in cluster.workers:  # with one worker, the workload's budget blocks the drain
+        join_a_second_worker(cluster, jobs)
     before, version = authorities(cluster), cluster.settings["kube_version"]
     jobs.succeed("upgrade_cluster", "-e", f"kube_version={version}")
     versions = {node["status"]["nodeInfo"]["kubeletVersion"] for node in cluster.get("nodes")["items"]}
