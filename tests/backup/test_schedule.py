@@ -89,7 +89,8 @@ class Site(Cluster):
 
     def run(self, name, *args, **variables):
         extra = json.dumps({**self.everywhere, **variables})
-        return self.controller.run(f"playbooks/{name}.yml", "-i", self.save(), "-e", extra, *args, env=self.env)
+        playbook = f"playbooks/{name}.yml" if isinstance(name, str) else name
+        return self.controller.run(playbook, "-i", self.save(), "-e", extra, *args, env=self.env)
 
     def var(self, host):
         return self.nodes / host / "var 100%"

@@ -21,6 +21,7 @@ sys.path.append(str(ROOT / "playbooks/collections"))
 from tests.backup.test_schedule import HOSTS, Site
 
 SIZES, LIMIT = (100, 1000), 200
+DEFAULTS = "kubernetes_sigs.kubespray.kubespray_defaults"
 
 
 def measure(work):
@@ -49,6 +50,8 @@ def main():
     with tempfile.TemporaryDirectory() as name, EtcdCluster(Path(name, "etcd"), ["e1"], 2**32, Path(name)) as etcd:
         site = Site(Controller(Path(name)), etcd)
         site.started = []
+        peer = "ETCD_NAME=etcd1\nETCD_INITIAL_ADVERTISE_PEER_URLS=https://127.0.0.1:2380\n"
+        site.controller.write("nodes/e1/root/etc/etcd.env", peer)
 
         def play(*args, **variables):
             run = site.run(*args, kube_version="1.34.3", **variables)
@@ -60,10 +63,24 @@ def main():
             for host in site.planes:
                 site.upkeep(host)
 
+        def make_data():
+            """The one step of a restore that grows with the database. The others need systemd."""
+            step = {"name": "sprayguard.core.restore", "tasks_from": "steps"}
+            task = {"ansible.builtin.import_role": step, "vars": {"_restore_steps": ["prepare"]}}
+            plays = [
+                {"import_playbook": f"{ROOT}/playbooks/plays/begin.yml", "vars": {"sprayguard_job": "restore"}},
+                {"import_playbook": f"{ROOT}/playbooks/plays/restore_plan.yml"},
+                {"hosts": "etcd", "gather_facts": False, "roles": [DEFAULTS], "tasks": [task]},
+            ]
+            newest = site.backups()[-1].name.split("-")[-2]
+            play(plays, restore_from="latest", restore_confirm=newest)
+            assert list(Path(name).glob("**/sprayguard-restore/new/member/snap/db"))
+
         works = {
             "backup": lambda: play("backup"),
             "scheduled": on_schedule,
             "restore_check": lambda: play("restore", "--check", restore_from="latest"),
+            "restore_data": make_data,
         }
         for before, size in zip((0, *SIZES), SIZES, strict=False):
             for number in range(before, size):
