@@ -14,7 +14,7 @@
         tasks_from: replace
       when: not ansible_check_mode and not _restore_plan.is_rebuild
 
-- name: Bring the workers under the backup's CAs
+- name: Give the workers certificates that the restored cluster accepts
   hosts: all
   gather_facts: false
   strategy: linear
@@ -29,6 +29,13 @@
       vars:
         _rotate_ca_strays_only: true
       when: not ansible_check_mode and _restore_plan.has_rotated
+
+    - name: Renew those that expired while the cluster was down
+      ansible.builtin.include_role:
+        name: sprayguard.core.renew_certificates
+      vars:
+        _renew_certificates_expired_only: true
+      when: not ansible_check_mode
 
 # So that none goes on from what it saw before. One that is down is for verify to report.
 - name: Restart the workers' kubelets

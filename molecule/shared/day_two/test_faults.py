@@ -3,13 +3,14 @@
 import json
 import shutil
 import time
+from datetime import UTC, datetime, timedelta
 
 import pytest
 
 from tests.benchmarks.deploy import hardened_settings
 from tests.support.busy_client import BusyClient
 from tests.support.cluster import eventually, stock_deploy
-from tests.support.expiry import FILES, expire_all
+from tests.support.expiry import expire_all
 
 ROTATE = "rotate_encryption_key"
 
@@ -102,10 +103,15 @@ def test_an_expired_cluster_is_renewed_after_a_kill(cluster, jobs):
 
 
 def test_a_backup_with_expired_certificates_is_restored(cluster, jobs):
-    """All but etcd's, which would give no snapshot."""
-    values = cluster.secret_values()
-    expire_all(cluster, [path for path in FILES if "etcd" not in path])
-    jobs.succeed("restore", *jobs.backup())
+    """They run out between the backup and the restore, etcd's too."""
+    values, end = cluster.secret_values(), datetime.now(UTC) + timedelta(seconds=90)
+    expire_all(cluster, end)
+    restore = jobs.backup()
+    time.sleep(max(0, (end - datetime.now(UTC)).total_seconds()) + 2)
+    expire_all(cluster, end)  # a kubelet may have renewed its own in time
+    with pytest.raises(AssertionError):
+        cluster.get("nodes")
+    assert "kubelet-client-current.pem on w1" in jobs.succeed("restore", *restore).output
     jobs.assert_all_stored(exactly=values)
     assert "Nothing expires within" in jobs.succeed("renew_certificates", "--check").output
 

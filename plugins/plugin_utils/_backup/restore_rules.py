@@ -175,6 +175,7 @@ def plan(cluster: Cluster, manifest: Mapping[str, Any], hosts: Sequence[Survey],
     )
     attempt = ours[0]["attempt"] if is_placed else stamp
     planes = [host for host in hosts if host.settings["is_control_plane"]]
+    workers = [name for name in cluster.nodes if name not in cluster.control_planes]
     # No backup holds the plugin's files. After an interrupted run, a host no longer shows that it was wiped.
     network = [host.name for host in planes] if ours or any("ca" not in host.files for host in planes) else []
 
@@ -197,9 +198,7 @@ def plan(cluster: Cluster, manifest: Mapping[str, Any], hosts: Sequence[Survey],
         Stage.together("Wait until they are ready", names, "step", "wait"),
         Stage.together("Let Kubespray set up the network plugin", network),
         Stage.together("Note that the restore is finished", names, "step", "finish"),
-        Stage.together(
-            "Restart the workers' kubelets", [name for name in cluster.nodes if name not in cluster.control_planes]
-        ),
+        Stage.together("Renew the workers' certificates that have expired, and restart their kubelets", workers),
     ]
     details = {
         "backup": manifest["id"],
