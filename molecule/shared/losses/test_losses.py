@@ -54,8 +54,11 @@ def test_the_first_is_replaced_under_its_name_after_a_kill(cluster, jobs):
 
 
 def test_the_one_that_every_kubeconfig_names_is_replaced_under_a_new_name(cluster, jobs):
-    cluster.machine("remove", "cp2")
-    cluster.machine("add", "cp4")
+    """Where etcd has hosts of its own, one of those is lost with it."""
+    successors = {"cp2": "cp4", **({"etcd2": "etcd4"} if cluster.is_fenced else {})}
+    for lost, new in successors.items():
+        cluster.machine("remove", lost)
+        cluster.machine("add", new)
     mistaken = jobs.run("replace_control_plane", "-e", "node=cp9")
     assert "The control plane cp2 is not in the inventory" in mistaken.output
 
@@ -64,7 +67,7 @@ def test_the_one_that_every_kubeconfig_names_is_replaced_under_a_new_name(cluste
 
     eventually(is_not_ready)
     with BusyClient(cluster, jobs.stored) as client:
-        jobs.succeed("replace_control_plane", "-e", "node=cp2")
+        jobs.succeed("replace_control_plane", "-e", f"node={','.join(successors)}")
     assert client.silent_rounds == 0
     assert_whole(cluster, jobs)
 
@@ -95,12 +98,13 @@ def test_a_lost_quorum_is_regained_from_a_member_that_has_rebooted(cluster, jobs
 
 
 def test_all_are_lost_and_the_backup_goes_onto_other_names_and_addresses(cluster, jobs):
-    """The worker stays as it is. Of the old names, only cp3 comes back, on a new machine."""
+    """The worker stays as it is. Of the old names, only cp3 and etcd3 come back, on new machines."""
     restore, values = jobs.backup(), cluster.secret_values()
-    unused = "cp4" if "cp2" in cluster.control_planes else "cp2"
+    planes = ["cp4" if "cp2" in cluster.control_planes else "cp2", "cp3", "cp5"]
+    apart = [name.replace("cp", "etcd") for name in planes if cluster.is_fenced]
     for name in dict.fromkeys(cluster.control_planes + cluster.etcd):
         cluster.machine("remove", name)
-    for name in [unused, "cp3", "cp5", *(["etcd1", "etcd4", "etcd5"] if cluster.is_fenced else [])]:
+    for name in planes + apart:
         cluster.machine("add", name)
     shutil.rmtree(cluster.credentials, ignore_errors=True)
     planned = jobs.succeed("restore", *restore, "--check").output
