@@ -91,6 +91,11 @@ def test_a_pipe_gets_ansibles_output_with_the_recap_last(controller, run):
     assert "Could not match" not in output
 
 
+def test_check_mode_does_not_say_that_it_changed_something(controller, run):
+    output = controller.run(*run[1], "--check").output
+    assert ("\n  To change  " in output, "\n  Changed  " in output) == (True, False), output
+
+
 @pytest.mark.kubespray
 def test_kubesprays_host_patterns_cause_no_warning(controller):
     books = [yaml.safe_load(path.read_text()) for path in (KUBESPRAY / "playbooks").glob("*.yml")]

@@ -28,7 +28,7 @@ _LISTING = ("syntax", "listtasks", "listtags", "listhosts")
 class Console:
     def __init__(self) -> None:
         name = Path(context.CLIARGS["args"][-1]).name.removesuffix(".yml").rpartition(".")[2]
-        self._summary = summary.Summary(name, time.time())
+        self._summary = summary.Summary(name, time.time(), bool(context.CLIARGS.get("check")))
         self._is_usual = constants.DEFAULT_STDOUT_CALLBACK.rpartition(".")[2] == "default"
         self._log: Log | None = None
         self._screen: Screen | None = None
@@ -131,7 +131,7 @@ class Console:
         artifacts, names = events.surroundings(self._play)
         lines = [painted(self._summary.headline(bool(failed), time.time()), "red" if failed else "green")]
         lines += self._summary.lines(stats.changed, artifacts, self._log.path if self._log else None)
-        if (following := summary.NEXT.get(self._summary.playbook)) and not (failed or context.CLIARGS.get("check")):
+        if (following := summary.NEXT.get(self._summary.playbook)) and not (failed or self._summary.is_check):
             lines.append(summary.row("Next", playbook_command(following)))
         self._say("\n" + lines[0], *lines[1:], *failures.lines(failed, names, journal.last_lines))
 

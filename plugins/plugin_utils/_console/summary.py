@@ -33,6 +33,7 @@ NEXT = {
 class Summary:
     playbook: str
     started: float
+    is_check: bool = False
     warnings: list[str] = field(default_factory=list)
     proofs: dict[str, str] = field(default_factory=dict)  # the last of each kind
 
@@ -47,7 +48,7 @@ class Summary:
         reports = sorted(path.name for path in artifacts.glob("*.*") if self._is_new(path)) if artifacts else []
         kubeconfig = artifacts and artifacts / "admin.conf"
         rows = [
-            ("Changed", f"tasks on {counts}" if counts else "nothing"),
+            ("To change" if self.is_check else "Changed", f"tasks on {counts}" if counts else "nothing"),
             *(("Checked", line) for line in self.proofs.values()),
             *(("Warning", " ".join(warning.split())) for warning in dict.fromkeys(self.warnings)),
             ("Reports", f"{', '.join(reports)} in {artifacts}" if reports else ""),
