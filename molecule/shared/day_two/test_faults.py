@@ -104,7 +104,7 @@ def test_an_expired_cluster_is_renewed_after_a_kill(cluster, jobs):
 
 def test_a_backup_with_expired_certificates_is_restored(cluster, jobs):
     """They run out between the backup and the restore, etcd's too."""
-    values, end = cluster.secret_values(), datetime.now(UTC) + timedelta(seconds=90)
+    values, end = cluster.secret_values(), datetime.now(UTC) + timedelta(seconds=25 * len(cluster.hosts))
     expire_all(cluster, end)
     restore = jobs.backup()
     time.sleep(max(0, (end - datetime.now(UTC)).total_seconds()) + 2)
