@@ -53,6 +53,10 @@ def test_a_new_name_that_has_half_joined_is_begun_again_by_the_same_command():
     assert (made.details["leaving"], steps(made)["retire"], "flags" in steps(made)) == ({"main": ["d"]}, "d", False)
 
 
+def test_a_name_that_is_no_control_plane_in_kubernetes_is_not_deleted_there():
+    assert planned({"d": "new", "b": "up", "c": "up"}, "ax").details["nodes"] == ["a", "d"]
+
+
 def test_a_healthy_host_is_never_taken_out():
     made = planned(dict.fromkeys("abc", "up"), "a")
     assert (made.details["joining"], made.details["leaving"], made.details["nodes"]) == ({}, {"main": []}, [])

@@ -100,7 +100,9 @@ class Situation:
         """The lost control planes that the inventory no longer has."""
         if self.loss.is_total:
             return list(self.unlisted)
-        return [name.lower() for name in self.loss.control_planes if name not in self.cluster.hosts]
+        named = [name.lower() for name in self.loss.control_planes if name not in self.cluster.hosts]
+        has_answer = any(host.nodes for host in self.hosts)
+        return [name for name in named if name in self.unlisted or not has_answer]
 
     @cached_property
     def unlisted(self) -> dict[str, bool]:
