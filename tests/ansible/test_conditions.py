@@ -61,6 +61,18 @@ def test_a_token_is_made_unless_the_node_was_seen_to_have_joined(file, seen):
     assert [runs(TOKEN, file, **case) for case in cases] == [False, True, True, True]
 
 
+def test_an_api_server_is_restarted_unless_this_run_has_started_it():
+    cases = [{"kubeadm_already_run": seen} for seen in (ABSENT, THERE, {"skipped": True})] + [{}]
+    handler = "Control plane | Remove apiserver container containerd/crio"
+    assert [runs(handler, "main.yml", **case) for case in cases] == [False, True, True, True]
+
+
+def test_all_that_asks_for_that_restart_comes_before_kubeadm():
+    handler, setup = "Control plane | Restart apiserver", ROLES / "kubernetes/control-plane/tasks/kubeadm-setup.yml"
+    assert [file for file in ROLES.glob("**/tasks/**/*.y*ml") if handler in file.read_text()] == [setup]
+    assert handler not in setup.read_text().split("Initialize first control plane node", 1)[1]
+
+
 def test_certificates_are_uploaded_if_any_control_plane_may_join():
     def uploads(second):
         hosts = {"cp1": {"kubeadm_already_run": THERE}, "cp2": second}

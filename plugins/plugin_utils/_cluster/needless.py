@@ -36,6 +36,7 @@ FETCHES = (
 )
 # A run of some tags may not have looked.
 _PLANE_JOINS = "not kubeadm_already_run.stat.exists | default(false)"
+_PLANE_RAN = "kubeadm_already_run.stat.exists | default(true)"
 _NODE_JOINS = f"not kubelet_conf.stat.exists | default(false) or {FETCHES}"
 _SOME_PLANE_JOINS = (
     "ansible_play_batch | map('extract', hostvars, ['kubeadm_already_run', 'stat', 'exists'])"
@@ -61,5 +62,17 @@ SAVINGS = (
         },
         (f"{_JOIN}/kubeadm_etcd_node.yml", f"{_PLANE}/kubeadm-upgrade.yml"),
         "f82a451680c5c696",
+    ),
+    # Kubespray asks the load balancer whether a restart is over, so its next task may get a starting server's 403.
+    Saving(
+        "restarts only API servers that ran before their files were written",
+        {
+            "kubernetes/control-plane/handlers/main.yml": {
+                f"Control plane | Remove apiserver container {runtime}": _PLANE_RAN
+                for runtime in ("docker", "containerd/crio")
+            }
+        },
+        (f"{_PLANE}/main.yml", f"{_PLANE}/kubeadm-setup.yml"),
+        "2c5d785d619104f4",
     ),
 )
