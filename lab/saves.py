@@ -56,6 +56,9 @@ def load(name: str) -> None:
         raise LabError(f"no lab is saved as {name}. The saved ones are: {names}")
     lifecycle.require_own()
     lifecycle.power_off()
+    for member in node.existing():
+        if not (folder / member.disk.relative_to(STATE)).exists():
+            member.delete()  # the copy would keep its folder, for the sake of what is left out
     copy(folder, STATE)
     lifecycle.power_on()
     wait_for_cluster()

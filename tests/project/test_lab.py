@@ -61,6 +61,20 @@ def test_loading_an_unknown_name_lists_the_saved_ones_and_stops_nothing(tmp_path
         saves.load("half")
 
 
+@pytest.mark.skipif(not shutil.which("rsync"), reason="NO RSYNC")
+def test_loading_removes_a_node_that_was_added_after_the_save(tmp_path, monkeypatch):
+    state = tmp_path / "state"
+    for folder in ("fresh/nodes/cp1/root", "state/nodes/cp4/root/tmp/left"):
+        (tmp_path / folder).mkdir(parents=True)
+    for owner, name, path in ((saves, "SAVES", tmp_path), (saves, "STATE", state), (node, "DISKS", state / "nodes")):
+        monkeypatch.setattr(owner, name, path)
+    for name in ("require_own", "power_off", "power_on"):
+        monkeypatch.setattr(saves.lifecycle, name, lambda: None)
+    monkeypatch.setattr(node.Node, "stop", lambda self: None)
+    saves.load("fresh")
+    assert node.existing() == [node.Node("cp1")]
+
+
 def test_without_kubespray_nothing_is_built(tmp_path, monkeypatch):
     monkeypatch.setattr(prerequisites, "ROOT", tmp_path)
     with pytest.raises(LabError, match="KUBESPRAY_SOURCE"):
