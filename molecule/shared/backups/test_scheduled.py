@@ -82,6 +82,17 @@ def test_the_latest_passes_a_drill_and_verify_knows(cluster, jobs):
     eventually(is_in_the_metrics, 30)
 
 
+def test_a_killed_backup_is_taken_again_and_leaves_nothing(jobs, s3):
+    for place in ("Fetch a snapshot from", "Write the backup"):
+        with jobs.running("backup", until=f"TASK .*{place}"):
+            time.sleep(1)
+    jobs.backup()
+    for names in (s3.names("kept"), [path.name for path in (jobs.folder / "backups").iterdir()]):
+        kept = [name for name in names if "-backup" in name]
+        assert {name.rpartition("-backup")[2] for name in kept} == {".json", ".tar.age"}
+    jobs.assert_nothing_left()
+
+
 def test_the_latest_restores_every_secret_and_the_backups_go_on(cluster, jobs, s3):
     values, (label,) = cluster.secret_values(), next_backups(s3)
     cluster.kubectl("delete", "secret", *values)
