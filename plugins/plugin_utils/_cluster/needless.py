@@ -68,8 +68,8 @@ SAVINGS = (
         "restarts only API servers that ran before their files were written",
         {
             "kubernetes/control-plane/handlers/main.yml": {
-                f"Control plane | Remove apiserver container {runtime}": _PLANE_RAN
-                for runtime in ("docker", "containerd/crio")
+                "Control plane | Remove apiserver container docker": _PLANE_RAN,
+                "Control plane | Remove apiserver container containerd/crio": _PLANE_RAN,
             }
         },
         (f"{_PLANE}/main.yml", f"{_PLANE}/kubeadm-setup.yml"),
