@@ -101,15 +101,18 @@ class Situation:
         if self.loss.is_total:
             return list(self.unlisted)
         named = [name.lower() for name in self.loss.control_planes if name not in self.cluster.hosts]
-        has_answer = any(host.nodes for host in self.hosts)
-        return [name for name in named if name in self.unlisted or not has_answer]
+        return [name for name in named if name in self.unlisted or not self.known]
+
+    @cached_property
+    def known(self) -> Mapping[str, bool]:
+        """The control planes that Kubernetes knows, and whether each is Ready. Empty if no API server answers."""
+        return next((host.nodes for host in self.hosts if host.nodes), {})
 
     @cached_property
     def unlisted(self) -> dict[str, bool]:
         """The control planes that only Kubernetes knows, and whether each is Ready."""
-        known = next((host.nodes for host in self.hosts if host.nodes), {})
         listed = {host.node for host in self.having(PLANE)}
-        return {node: is_ready for node, is_ready in known.items() if node not in listed}
+        return {node: is_ready for node, is_ready in self.known.items() if node not in listed}
 
 
 def _unfit(now: Situation) -> Iterator[str]:
@@ -147,7 +150,7 @@ def _unsafe(now: Situation) -> Iterator[str]:
                 f"The member of {TITLES[part]} at {peer['url']} is alive, and the inventory lacks it. Put it back "
                 "there, or switch it off for good."
             )
-    if now.loss.is_total and not any(host.nodes for host in now.hosts):
+    if now.loss.is_total and not now.known:
         yield f"The API server on {now.staying(PLANE)[0].name} is not ready. Wait a minute, and run this again."
     for node, is_ready in now.unlisted.items():
         if node not in now.gone:
