@@ -39,6 +39,9 @@ class ActionModule(StepAction):
         if step == "etcd":
             del options["ignored_pods"]
             return self.module("renewal_etcd", {**options, "paths": plan["etcd"][self.name]})
+        if step == "kubelet":
+            alone = {"kubeadm": [], "copies": [], "kubelet": plan["steps"][self.name]["kubelet"], "wait": False}
+            return self.module("renewal_node", {**options, **alone})
         if step == "node":
             return self.module("renewal_node", {**options, **plan["steps"][self.name]})
         for path in map(os.path.realpath, plan["own"]):

@@ -15,6 +15,7 @@ options:
     description: The new PEM for each old one that kubeadm does not manage. A new private key may follow it.
     type: dict
     required: true
+  wait: {description: Whether to check that it comes up. It cannot while etcd is down., type: bool, default: true}
   cert_dir: {description: The folder of the PKI., type: path}
 extends_documentation_fragment: [sprayguard.core.modes.no_check, sprayguard.core.node, sprayguard.core.node.rolling]
 """
@@ -53,6 +54,7 @@ def main() -> None:
             "kubelet": {"type": "list", "elements": "path", "required": True},
             "copies": {"type": "list", "elements": "path", "required": True},
             "renewed": {"type": "dict", "required": True, "no_log": True},
+            "wait": {"type": "bool", "default": True},
             "cert_dir": {"type": "path"},
             **ROLLING,
         }
@@ -62,7 +64,9 @@ def main() -> None:
     scratch = os.path.dirname(step.lock) or module.tmpdir  # the lock's folder is in memory
     try:
         with step.rolling("certificates", lambda: node.files(scratch)) as rollout:
-            if rollout.needed:
+            if not params["wait"]:
+                rollout.force()
+            elif rollout.needed:
                 rollout.run(step.other_servers)
         if step.server:
             persist(lambda: node.require_in_use(step.server), step.timeout)

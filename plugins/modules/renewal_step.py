@@ -8,7 +8,7 @@ description:
   - Internal to the role C(sprayguard.core.renew_certificates), whose plan it reads.
 author: The Sprayguard maintainers (!UNKNOWN)
 options:
-  step: {description: Which one., type: str, required: true, choices: [sign, etcd, node, controller]}
+  step: {description: Which one., type: str, required: true, choices: [sign, kubelet, etcd, node, controller]}
   ca: {description: The CA that signs., type: str, choices: [kubernetes, etcd]}
 extends_documentation_fragment: [sprayguard.core.modes.no_check]
 """

@@ -39,8 +39,8 @@ def host(name, api=300, etcd=300, kubelet=None, ca=CA, signs=("kubernetes", "etc
     return {**found, "node": name, "hostname": name, "is_unfinished": False, "now": time.time()}
 
 
-def plan(policy=POLICY, **changes):
-    cluster = Cluster({"kube_control_plane": ["cp1", "cp2"], "kube_node": ["w1"]}, "kubeadm")
+def plan(policy=POLICY, kind="kubeadm", **changes):
+    cluster = Cluster({"kube_control_plane": ["cp1", "cp2"], "etcd": ["cp1", "cp2"], "kube_node": ["w1"]}, kind)
     made = rules.plan(cluster, {name: host(name, **changes.get(name, {})) for name in ("w1", "cp1", "cp2")}, policy)
     return {**made.for_rollout(), "lines": made.summary, "warnings": made.warnings}
 
@@ -91,6 +91,13 @@ def test_a_power_cut_between_a_new_key_and_its_certificate_is_mended(tmp_path, m
 def test_an_expired_control_plane_goes_first_and_waits_for_no_other():
     found = plan(cp1={"api": 10}, cp2={"api": -1})
     assert [(name, found["steps"][name]["other_servers"]) for name in found["order"]] == [("cp2", []), ("cp1", ["cp2"])]
+
+
+@pytest.mark.parametrize(("kind", "first"), [("kubeadm", ("kubelet", ["cp2"])), ("host", ("etcd", ["cp1", "cp2"]))])
+def test_an_expired_kubelet_is_renewed_before_the_etcd_that_it_starts_is_asked(kind, first):
+    ended = {name: {"kubelet": pki.issue(f"system:node:{name}", CA, "system:nodes", days=-1)} for name in ("cp2", "w1")}
+    steps = [(step["argument"], step["hosts"]) for step in plan(kind=kind, **ended)["rollout"]]
+    assert (steps[0], steps[-2:]) == (first, [("node", ["cp2"]), ("node", ["w1"])])
 
 
 @pytest.mark.parametrize(

@@ -131,7 +131,12 @@ def plan(cluster: Cluster, hosts: Mapping[str, Mapping[str, Any]], policy: Polic
     holders = [name for name in hosts if name in cluster.etcd or paths(name, "etcd")]
     is_etcd_due = any(found.kind == "etcd" for found in due)
     for_etcd = "Give etcd its certificates, and check what it serves" if is_etcd_due else "Check what etcd serves"
+    # A kubelet ends at once if its certificate has expired, and so starts no etcd.
+    stalled = {found.host for found in due if found.kind == "kubelet" and found.left < 0 and cluster.has_etcd_in_pods}
     stages = [
+        Stage.together(
+            "Renew the kubelets that start etcd", [name for name in cluster.etcd if name in stalled], "step", "kubelet"
+        ),
         # Together: with expired certificates no member has a quorum until the others have theirs.
         Stage.together(for_etcd, holders, "step", "etcd"),
         Stage.in_turn("Renew, restart and check", order, "step", "node"),
