@@ -13,7 +13,7 @@ WAYS ?= default fast
 export PATH := $(CURDIR)/.venv/bin:$(PATH)
 export LC_ALL ?= C.UTF-8
 
-.PHONY: help setup kubespray devsec e2e-os e2e-change e2e-upgrade deployable lab lab-down test test-matrix lint sanity e2e e2e-deploy e2e-vms e2e-lifecycle e2e-harden e2e-strict e2e-pods e2e-faults e2e-release e2e-trust e2e-backups e2e-losses e2e-install bench
+.PHONY: help setup kubespray devsec e2e-os e2e-change e2e-upgrade deployable lab lab-down test test-matrix lint sanity e2e e2e-deploy e2e-vms e2e-lifecycle e2e-harden e2e-strict e2e-counts e2e-pods e2e-faults e2e-release e2e-trust e2e-backups e2e-losses e2e-install bench
 .NOTPARALLEL:
 
 setup: .venv/.installed kubespray  ## Make the virtual environment, and fetch Kubespray
@@ -96,6 +96,12 @@ e2e-harden: deployable lab-down  ## Harden a cluster that stock Kubespray built
 
 e2e-strict: deployable lab-down lab  ## Test the profile cis_strict
 	lab/run pytest --exitfirst --verbose --durations=0 -rP molecule/shared/strict
+	lab/ctl down
+
+e2e-counts: deployable  ## Count the CIS checks that pass on a new cluster: stock, cis and cis_strict
+	for case in test_stock 'test_profile[cis]' 'test_profile[cis_strict]'; do \
+	  lab/ctl down && lab/ctl up $(SHAPE) && lab/run pytest -rP "molecule/shared/counts/test_counts.py::$$case" || exit; \
+	done
 	lab/ctl down
 
 e2e-os: deployable devsec lab-down lab  ## Test hardening_os, and measure it with OpenSCAP

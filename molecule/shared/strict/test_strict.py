@@ -3,6 +3,7 @@
 import pytest
 
 from tests.support.cluster import eventually
+from tests.support.verdicts import left_open, with_verdict
 
 STRICT = ("-e", "hardening_profile=cis_strict")
 
@@ -42,6 +43,5 @@ def test_every_check_passes_but_those_that_the_manual_lists(cluster):
     cluster.kubectl("delete", "cronjob", "lax")
     print(cluster.playbook("compliance", *STRICT).output[-2500:])
     report = cluster.report("compliance")
-    failing = {control["id"] for control in report["controls"] if control["verdict"] in ("fail", "unknown")}
-    listed = {"4.2.7", "5.5.1", *(["1.2.11"] if cluster.settings.get("download_run_once") else [])}
-    assert failing - {"1.1.9"} == {*listed, "1.2.17"}  # the last by the override above
+    failing = with_verdict(report, "fail") | with_verdict(report, "unknown")
+    assert failing - {"1.1.9"} == {*left_open(cluster, "cis_strict"), "1.2.17"}  # the last by the override above

@@ -7,9 +7,7 @@ from xml.etree import ElementTree
 import pytest
 
 from tests.support.secrets import leaked
-
-# What the profile `cis` does not set
-LEFT_OPEN = {"1.1.9", "1.2.11", "4.1.3", "4.2.7", "5.1.5", "5.2.6", "5.2.7", "5.2.8", "5.2.9", "5.3.2", "5.5.1"}
+from tests.support.verdicts import left_open, with_verdict
 
 
 @pytest.fixture(autouse=True)
@@ -32,8 +30,7 @@ def test_every_scored_check_passes_and_nothing_stays_behind(cluster):
     assert (scored["pass"], scored["total"]) == (65, 65)
     assert (additional["pass"], additional["total"]) == (2, 2)
     assert (manual["manual"], manual["total"]) == (66, 66)
-    verdicts = {control["id"]: control["verdict"] for control in report["controls"]}
-    assert {number for number, verdict in verdicts.items() if verdict == "fail"} == LEFT_OPEN
+    assert with_verdict(report, "fail") == left_open(cluster, "cis")
     assert (report["verdicts"]["manual"], report["verdicts"]["unknown"]) == (7, 0)
     assert all(raw["pass"] and not raw["error"] for raw in report["raw"]["totals"])
     assert report["identity"]["uid"] == cluster.get("namespace", "kube-system")["metadata"]["uid"]
