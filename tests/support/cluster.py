@@ -47,10 +47,19 @@ def command(*argv, env=None, checkout=ROOT):
     return Run(done.returncode, done.stdout)
 
 
-def stock_deploy(*args):
+def stock_deploy(*args, env=None):
     """Kubespray's own cluster.yml, with Ansible's own strategy also where the other runs use fast mode."""
-    run = command("ansible-playbook", "kubernetes_sigs.kubespray.cluster", *args, env={"ANSIBLE_STRATEGY": "linear"})
+    env = {"ANSIBLE_STRATEGY": "linear", **(env or {})}
+    run = command("ansible-playbook", "kubernetes_sigs.kubespray.cluster", *args, env=env)
+    LOGS.mkdir(mode=0o700, parents=True, exist_ok=True)
+    (LOGS / "stock.out").write_text(run.output)
     assert run.code == 0, run.output[-6000:]
+
+
+def quick_stock_deploy(folder, *args):
+    """With the controller's shortcuts, which change no task's result, and nothing else of ours."""
+    (folder / "sprayguard_speed.py").symlink_to(ROOT / "playbooks/callback_plugins/sprayguard_speed.py")
+    stock_deploy(*args, env={"ANSIBLE_CALLBACK_PLUGINS": str(folder), "SPRAYGUARD_SAVINGS": "false"})
 
 
 def private_lines(text):

@@ -7,8 +7,7 @@ import pytest
 
 from lab import shapes
 from tests.support.busy_client import BusyClient
-from tests.support.cluster import LOGS, command
-from tests.support.paths import ROOT
+from tests.support.cluster import quick_stock_deploy
 
 NEW, OLD = shapes.current().kubernetes[0], shapes.current().kubernetes[-1]
 AT_OLD = ("-e", f"kube_version={OLD}") if OLD != NEW else ()
@@ -31,13 +30,7 @@ def score(cluster, *args):
 
 
 def test_stock_kubespray_deploys(cluster, tmp_path):
-    """With the controller's shortcuts, which change no task's result, and nothing else of ours."""
-    (tmp_path / "sprayguard_speed.py").symlink_to(ROOT / "playbooks/callback_plugins/sprayguard_speed.py")
-    quick = ("env", f"ANSIBLE_CALLBACK_PLUGINS={tmp_path}")
-    run = command(*quick, "ansible-playbook", "kubernetes_sigs.kubespray.cluster", *AT_OLD)
-    LOGS.mkdir(mode=0o700, parents=True, exist_ok=True)
-    (LOGS / "stock.out").write_text(run.output)
-    assert run.code == 0, run.output[-6000:]
+    quick_stock_deploy(tmp_path, *AT_OLD)
 
 
 def test_stock_falls_short_of_the_benchmark(cluster):

@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.support.cluster import stock_deploy
+from tests.support.cluster import quick_stock_deploy
 from tests.support.verdicts import left_open, with_verdict
 
 
@@ -14,8 +14,8 @@ def measure(cluster, *args):
     return with_verdict(report, "fail")
 
 
-def test_stock(cluster):
-    stock_deploy()
+def test_stock(cluster, tmp_path):
+    quick_stock_deploy(tmp_path)
     assert measure(cluster) > left_open(cluster, "cis")
 
 
