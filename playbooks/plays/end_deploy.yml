@@ -6,6 +6,19 @@
   ansible.builtin.import_playbook: verify.yml
   when: not (ansible_check_mode and (sprayguard_job | sprayguard.core.job).has_plan)
 
+# The plugin makes its files with a node's first pod, which may have been verify's.
+- name: Harden the network plugin's new files
+  hosts: k8s_cluster
+  gather_facts: false
+  ignore_unreachable: true
+  tags: [always, hardening]
+  tasks:
+    - name: Set their owners and modes
+      ansible.builtin.include_role:
+        name: sprayguard.core.hardening_nodes
+        tasks_from: cni_files
+      when: hardening_nodes_private_cni_files | default(false) | bool
+
 - name: Compare the nodes with the inventory
   ansible.builtin.import_playbook: settle.yml
 

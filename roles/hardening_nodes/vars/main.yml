@@ -42,12 +42,14 @@ _hardening_nodes_files:
   - paths: "{{ [etcd_config_dir, etcd_cert_dir] if _hardening_nodes_etcd_user and etcd_owner | default('etcd') == 'root' else [] }}"
     owner: root
     recurse: true
-  - paths: "{{ _hardening_nodes_cni_folders if hardening_nodes_private_cni_files | bool else [] }}"
-    owner: root
-    group: root
-    at_most: "0600"
-    recurse: true
-    only_files: true
+  - "{{ _hardening_nodes_cni_files }}"
+_hardening_nodes_cni_files:
+  paths: "{{ _hardening_nodes_cni_folders if hardening_nodes_private_cni_files | bool else [] }}"
+  owner: root
+  group: root
+  at_most: "0600"
+  recurse: true
+  only_files: true
 _hardening_nodes_cni_folders: ["{{ hardening_nodes_root }}/etc/cni/net.d", "{{ hardening_nodes_root }}/var/lib/cni/networks"]
 
 _hardening_nodes_additions:
