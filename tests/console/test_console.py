@@ -97,6 +97,14 @@ def test_check_mode_does_not_say_that_it_changed_something(controller, run):
 
 
 @pytest.mark.kubespray
+def test_the_next_command_has_the_options_that_it_needs(controller, run):
+    playbook = controller.write("backup.yml", [{"import_playbook": str(ROOT / "playbooks/preflight.yml")}])
+    output = on_terminal(controller, playbook, *run[1][1:])
+    assert re.search(r"Next +ansible-playbook playbooks/restore_drill.yml -i \S+ -e restore_from=latest", output), (
+        output
+    )
+
+
 def test_kubesprays_host_patterns_cause_no_warning(controller):
     books = [yaml.safe_load(path.read_text()) for path in (KUBESPRAY / "playbooks").glob("*.yml")]
     patterns = {play["hosts"] for book in books for play in book if "{{" not in play.get("hosts", "{{")}

@@ -132,7 +132,8 @@ class Console:
         lines = [painted(self._summary.headline(bool(failed), time.time()), "red" if failed else "green")]
         lines += self._summary.lines(stats.changed, artifacts, self._log.path if self._log else None)
         if (following := summary.NEXT.get(self._summary.playbook)) and not (failed or self._summary.is_check):
-            lines.append(summary.row("Next", playbook_command(following)))
+            name, *options = following.split()
+            lines.append(summary.row("Next", " ".join([playbook_command(name), *options])))
         self._say("\n" + lines[0], *lines[1:], *failures.lines(failed, names, journal.last_lines))
 
     def _say(self, *lines: str) -> None:

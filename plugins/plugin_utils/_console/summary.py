@@ -21,7 +21,7 @@ NEXT = {
     "preflight": "cluster",
     "cluster": "compliance",
     "harden": "compliance",
-    "backup": "restore_drill",
+    "backup": "restore_drill -e restore_from=latest -e restore_identity=KEY_FILE",
     "upgrade_cluster": "backup",
     "rotate_ca": "backup",
     "rotate_encryption_key": "backup",
