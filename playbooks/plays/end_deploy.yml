@@ -12,6 +12,8 @@
   gather_facts: false
   ignore_unreachable: true
   tags: [always, hardening]
+  roles:
+    - kubernetes_sigs.kubespray.kubespray_defaults
   tasks:
     - name: Set their owners and modes
       ansible.builtin.include_role:
