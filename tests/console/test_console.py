@@ -96,7 +96,6 @@ def test_check_mode_does_not_say_that_it_changed_something(controller, run):
     assert ("\n  To change  " in output, "\n  Changed  " in output) == (True, False), output
 
 
-@pytest.mark.kubespray
 def test_the_next_command_has_the_options_that_it_needs(controller, run):
     playbook = controller.write("backup.yml", [{"import_playbook": str(ROOT / "playbooks/preflight.yml")}])
     output = on_terminal(controller, playbook, *run[1][1:])

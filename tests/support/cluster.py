@@ -47,12 +47,16 @@ def command(*argv, env=None, checkout=ROOT):
     return Run(done.returncode, done.stdout)
 
 
+def log_path(name):
+    LOGS.mkdir(mode=0o700, parents=True, exist_ok=True)
+    return LOGS / f"{time.strftime('%H%M%S')}-{name}.out"
+
+
 def stock_deploy(*args, env=None):
     """Kubespray's own cluster.yml, with Ansible's own strategy also where the other runs use fast mode."""
     env = {"ANSIBLE_STRATEGY": "linear", **(env or {})}
     run = command("ansible-playbook", "kubernetes_sigs.kubespray.cluster", *args, env=env)
-    LOGS.mkdir(mode=0o700, parents=True, exist_ok=True)
-    (LOGS / "stock.out").write_text(run.output)
+    log_path("stock").write_text(run.output)
     assert run.code == 0, run.output[-6000:]
 
 
@@ -163,8 +167,7 @@ class Cluster:
     def playbook(self, name, *args, env=None, checkout=ROOT):
         """Run one of our playbooks, keep its output under .cache/e2e, and return its code and output."""
         run = command("ansible-playbook", f"playbooks/{name}.yml", *args, env=env, checkout=checkout)
-        LOGS.mkdir(mode=0o700, parents=True, exist_ok=True)
-        (LOGS / f"{time.strftime('%H%M%S')}-{name}.out").write_text(run.output)
+        log_path(name).write_text(run.output)
         return run
 
     def succeed(self, name, *args, env=None, checkout=ROOT):

@@ -14,7 +14,7 @@ import psutil
 import pyrage
 
 from tests.support.busy_client import BusyClient
-from tests.support.cluster import LOGS, private_lines
+from tests.support.cluster import log_path, private_lines
 from tests.support.paths import ROOT
 
 
@@ -60,8 +60,7 @@ class DayTwo:
     @contextlib.contextmanager
     def running(self, name, *args, until):
         """Yields once the playbook has printed `until`, and then kills all of it that is left."""
-        LOGS.mkdir(mode=0o700, parents=True, exist_ok=True)
-        log = LOGS / f"{time.strftime('%H%M%S')}-{name}-killed.out"
+        log = log_path(f"{name}-killed")
         with log.open("w") as file:
             process = subprocess.Popen(
                 ["ansible-playbook", f"playbooks/{name}.yml", *self.settings, *args],
