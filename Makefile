@@ -9,6 +9,8 @@ export STRATEGY ?= linear
 ROUNDS ?= 1
 PARTS ?= deploy rerun scale latency
 WAYS ?= default fast
+# The Kubernetes that the lab upgrades from
+VERSION_BEFORE := 1.34.3
 
 export PATH := $(CURDIR)/.venv/bin:$(PATH)
 export LC_ALL ?= C.UTF-8
@@ -110,12 +112,16 @@ e2e-os: deployable devsec lab-down lab  ## Test hardening_os, and measure it wit
 	lab/ctl down
 
 e2e-change: deployable lab-down lab  ## Test plan, apply and reboot
-	lab/run pytest --exitfirst --verbose --durations=0 -rP molecule/shared/change
+	lab/run pytest --exitfirst --verbose --durations=0 -rP molecule/shared/change/test_change.py
+	lab/ctl down
+	lab/ctl up $(SHAPE)
+	lab/run pytest --verbose molecule/shared/change/test_fresh.py
 	lab/ctl down
 
 e2e-upgrade: deployable lab-down  ## Test an upgrade by one minor version
-	lab/ctl up default
-	lab/run ansible-playbook playbooks/cluster.yml -e kube_version=1.34.3
+	lab/ctl up $(SHAPE)
+	lab/ctl version $(VERSION_BEFORE)
+	lab/run ansible-playbook playbooks/cluster.yml
 	lab/run pytest --exitfirst --verbose --durations=0 -rP molecule/shared/upgrade
 	lab/ctl down
 
@@ -133,7 +139,7 @@ e2e-release: deployable lab-down lab  ## Test what the last release left on a cl
 
 e2e-trust: deployable lab-down  ## Replace the CAs and the token key
 	lab/ctl up $(SHAPE)
-	lab/run ansible-playbook playbooks/cluster.yml -e kube_version=1.34.3
+	lab/run ansible-playbook playbooks/cluster.yml -e kube_version=$(VERSION_BEFORE)
 	lab/run pytest --exitfirst --verbose --durations=0 -rP molecule/shared/trust
 	lab/ctl down
 

@@ -11,7 +11,7 @@ from collections.abc import Callable
 from lab import box, controller, lifecycle, prerequisites, saves
 from lab.node import Node
 from lab.settings import CACHE
-from lab.shapes import SHAPES, Shape
+from lab.shapes import SHAPES, VERSIONS, Shape
 from lab.shell import LabError
 
 
@@ -56,12 +56,14 @@ def parse() -> argparse.Namespace:
         commands.add_parser(name, help=text).add_argument("name")
     for name, (_, text) in NODE_COMMANDS.items():
         commands.add_parser(name, help=text).add_argument("node", help="such as cp2, w1 or etcd3")
+    text = "put a version of Kubernetes on the mirror and in the inventory"
+    commands.add_parser("version", help=text).add_argument("version", choices=VERSIONS)
     commands.add_parser("run", help="run a command as the lab's controller").add_argument("command", nargs="...")
     return parser.parse_args()
 
 
 def act(arguments: argparse.Namespace) -> None:
-    if arguments.action in (*NODE_COMMANDS, "run"):
+    if arguments.action in (*NODE_COMMANDS, "version", "run"):
         lifecycle.require_up()
     if arguments.action == "run":
         signal.signal(signal.SIGPIPE, signal.SIG_DFL)  # Python ignores it, and the command would inherit that
@@ -76,6 +78,8 @@ def act(arguments: argparse.Namespace) -> None:
             SHAPE_COMMANDS[arguments.action][0](SHAPES[arguments.shape])
         elif arguments.action in SAVE_COMMANDS:
             SAVE_COMMANDS[arguments.action][0](arguments.name)
+        elif arguments.action == "version":
+            lifecycle.choose_version(arguments.version)
         else:
             NODE_COMMANDS[arguments.action][0](Node(arguments.node))
 

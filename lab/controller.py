@@ -38,7 +38,7 @@ def public_key() -> str:
 
 def describe(nodes: Sequence[Node]) -> None:
     """Write the inventory and the SSH settings for these nodes."""
-    shape = shapes.current()
+    shape, version = shapes.current(), shapes.current_version()
     variables = shape.variables
     direct = {"ansible_ssh_common_args": shlex.join(["-F", str(SSH_CONFIG)])}
     variables["all"] = {
@@ -51,7 +51,9 @@ def describe(nodes: Sequence[Node]) -> None:
         "tmp_audit_controller_paths": [str(TMP), str(HOME / ".ansible" / "tmp")],
         **variables["all"],
     }
-    variables.setdefault("k8s_cluster" if shape.is_fenced else "all", {})["kube_version"] = shape.kubernetes[0]
+    variables.setdefault("k8s_cluster" if shape.is_fenced else "all", {})["kube_version"] = version
+    if shape.is_fenced:  # its members of etcd do not see kube_version
+        variables["all"] |= variables["all"].get("lab_releases", {}).get(version, {})
     inventory.write(INVENTORY, shape, nodes, variables)
     KNOWN_HOSTS.write_text("".join(f"{node.address} {node.host_key}\n" for node in nodes))
     aliases = "".join(

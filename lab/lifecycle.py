@@ -114,6 +114,16 @@ def remove(member: Node) -> None:
     controller.describe(node.existing())
 
 
+def choose_version(version: str) -> None:
+    """What an operator does before an upgrade: fill the mirror, and edit the inventory."""
+    if version not in shapes.current().kubernetes:
+        site = mirror.build(shapes.VERSIONS)
+        controller.SITE.unlink()
+        controller.SITE.symlink_to(site)
+    shapes.VERSION.write_text(version)
+    controller.describe(node.existing())
+
+
 def power_off() -> None:
     READY.unlink(missing_ok=True)
     for name in node.NUMBERS:

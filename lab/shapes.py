@@ -9,7 +9,8 @@ from lab.programs import KUBERNETES, KUBERNETES_BEFORE
 from lab.settings import FILES, STATE
 from lab.shell import LabError
 
-CHOICE = STATE / "shape"
+CHOICE, VERSION = STATE / "shape", STATE / "version"
+VERSIONS = (KUBERNETES, KUBERNETES_BEFORE)
 
 
 @dataclass(frozen=True)
@@ -33,7 +34,7 @@ class Shape:
 SHAPES = {
     shape.name: shape
     for shape in (
-        Shape("default", (KUBERNETES, KUBERNETES_BEFORE)),
+        Shape("default", VERSIONS),
         Shape("enterprise", (KUBERNETES_BEFORE,), etcd=("etcd1", "etcd2", "etcd3"), is_fenced=True),
         Shape("stacked", (KUBERNETES_BEFORE,), suite="trixie"),
     )
@@ -44,3 +45,8 @@ def current() -> Shape:
     if not CHOICE.exists():
         raise LabError("this lab is from an earlier Sprayguard. Take it down first: make lab-down")
     return SHAPES[CHOICE.read_text()]
+
+
+def current_version() -> str:
+    """Of Kubernetes, in the inventory."""
+    return VERSION.read_text() if VERSION.exists() else current().kubernetes[0]

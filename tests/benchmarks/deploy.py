@@ -11,7 +11,7 @@ from dataclasses import dataclass
 from ansible_collections.sprayguard.core.plugins.plugin_utils._profile import decision, model
 
 from lab import shapes
-from tests.benchmarks.deploy_outcome import differences, node_files, task_outcomes
+from tests.benchmarks.deploy_outcome import differences, file_digests, task_outcomes
 from tests.benchmarks.timing import timed
 from tests.support.controls_page import PROFILE
 from tests.support.paths import ROOT
@@ -99,7 +99,7 @@ class Bench:
         self.prepare(part)
         figures = timed(self.command(part, way), log)
         print(f"round {number}, {name}, {way}: {figures.wall:.0f} s", flush=True)
-        outcome = {**task_outcomes(log.read_text()), **node_files([*self.shape.nodes, *filter(None, [part.adds])])}
+        outcome = {**task_outcomes(log.read_text()), **file_digests([*self.shape.nodes, *filter(None, [part.adds])])}
         if (name, way) == ("deploy", "fast") and "bench" not in self.saved:
             self.save("bench")
         return figures, outcome

@@ -2,15 +2,12 @@
 
 import collections
 import re
-import subprocess
+import zlib
 
+from tests.support.node_files import node_files
 from tests.support.paths import ROOT
 
 FIRST, AFTER = "PLAY [Bootstrap hosts for Ansible]", "PLAY [Harden the nodes"  # where Kubespray begins, and we go on
-FOLDERS = "/etc/kubernetes /etc/containerd /etc/cni /etc/etcd.env /etc/nginx /etc/systemd/system /etc/sysctl.d"
-# Keys, certificates and tokens are new in every cluster.
-LISTING = rf"""find {FOLDERS} -type f ! -name '*~' 2>/dev/null | while read -r file; do
-  echo "$(sed -E '/-----BEGIN/,/-----END/d; s#[A-Za-z0-9+/=]{{40,}}##g' "$file" | md5sum | cut -c 1-8) $file"; done"""
 
 
 def task_outcomes(output):
@@ -26,13 +23,8 @@ def task_outcomes(output):
     return {key: str(dict(sorted(count.items()))) for key, count in counts.items()}
 
 
-def node_files(nodes):
-    files = {}
-    for node in nodes:
-        command = [ROOT / "lab/run", "sh", "-c", f"ssh -F ~/.ssh/config {node} sudo sh"]
-        listing = subprocess.run(command, input=LISTING, capture_output=True, text=True, check=True).stdout
-        files |= {f"{line[9:]} on {node}": line[:8] for line in listing.splitlines()}
-    return files
+def file_digests(nodes):
+    return {name: f"{zlib.crc32(text.encode()):08x}" for name, text in node_files(nodes, ROOT / "lab/run").items()}
 
 
 def differences(stock, ours):

@@ -185,6 +185,11 @@ class Cluster:
         if action in ("add", "remove"):
             self.read_inventory()
 
+    def choose_version(self, version):
+        run = command(CTL, "version", version)
+        assert run.code == 0, run.output
+        self.read_inventory()
+
     @contextlib.contextmanager
     def powered_off(self, name):
         self.machine("stop", name)
@@ -199,8 +204,8 @@ class Cluster:
         self.kubectl("get", "--raw=/readyz", via=via)
         self.kubectl("wait", "--for=condition=Ready", f"node/{name}", "--timeout=10s", via=via)
 
-    def start_pod(self, name, node, *command, **container):
-        """With the label `test`, and fit for the restricted level of Pod Security."""
+    def pod_spec(self, name, *command, **container):
+        """Fit for the restricted level of Pod Security."""
         container |= {
             "name": name,
             "image": self.busybox,
@@ -208,12 +213,11 @@ class Cluster:
             "securityContext": {"allowPrivilegeEscalation": False, "capabilities": {"drop": ["ALL"]}},
         }
         user = {"runAsNonRoot": True, "runAsUser": 65534, "seccompProfile": {"type": "RuntimeDefault"}}
-        spec = {
-            "nodeName": node,
-            "terminationGracePeriodSeconds": 1,
-            "securityContext": user,
-            "containers": [container],
-        }
+        return {"terminationGracePeriodSeconds": 1, "securityContext": user, "containers": [container]}
+
+    def start_pod(self, name, node, *command, **container):
+        """With the label `test`."""
+        spec = {"nodeName": node, **self.pod_spec(name, *command, **container)}
         pod = {"apiVersion": "v1", "kind": "Pod", "metadata": {"name": name, "labels": {"test": name}}, "spec": spec}
         self.kubectl("apply", "--filename=-", stdin=json.dumps(pod))
 

@@ -40,6 +40,15 @@ def test_stock_falls_short_of_the_benchmark(cluster):
     assert additional == 0
 
 
+def test_its_plan_has_only_what_the_profile_would_change(cluster):
+    cluster.succeed("plan", *AT_OLD, "-e", "hardening_profile=none")
+    report = cluster.report("plan")
+    assert [one for host in report["hosts"].values() for one in host["changes"] + host["not_loaded"]] == []
+    assert (sorted(report["unrecorded"]), report["steps"]) == (sorted(cluster.hosts), [])
+    assert "--encryption-provider-config" in cluster.succeed("plan", *AT_OLD).output
+    assert cluster.report("plan")["first"] == ["harden.yml"]
+
+
 def test_cluster_yml_sends_the_operator_to_harden(cluster):
     run = cluster.playbook("cluster", *AT_OLD)
     assert run.code != 0

@@ -1,0 +1,22 @@
+"""The files that a deploy writes, in a form in which two clusters of the lab can be compared."""
+
+import subprocess
+
+from tests.support.cluster import LOGS
+
+APPLIED = LOGS / "files-after-apply.json"
+FOLDERS = "/etc/kubernetes /etc/containerd /etc/cni /etc/etcd*.env /etc/nginx /etc/systemd/system /etc/sysctl.d"
+# Keys, certificates and tokens are new in every cluster.
+LISTING = rf"""find {FOLDERS} -type f ! -name '*~' 2>/dev/null | while read -r file; do
+  printf '\0%s\n' "$file"; stat -c '%a %U:%G' "$file"
+  sed -E '/-----BEGIN/,/-----END/d; s#[A-Za-z0-9+/=]{{40,}}##g' "$file"; done"""
+
+
+def node_files(nodes, *runner):
+    """Each file's mode, owner and text."""
+    files = {}
+    for node in nodes:
+        command = [*runner, "sh", "-c", f"ssh -F ~/.ssh/config {node} sudo sh"]
+        listing = subprocess.run(command, input=LISTING, capture_output=True, text=True, check=True).stdout
+        files |= {f"{path} on {node}": text for path, text in (one.split("\n", 1) for one in listing.split("\0")[1:])}
+    return files
