@@ -145,6 +145,13 @@ def test_nothing_is_applied_beside_what_is_unknown_or_must_come_first(other, sta
     assert (made.stages, found.report(made)["status"], words in "\n".join(made.lines())) == ([], status, True)
 
 
+@pytest.mark.parametrize(("old", "shown"), [(None, 20), ("1", 50)])
+def test_only_a_long_list_of_new_settings_is_cut_short(old, shown):
+    changes = [Change("kubelet", "/file", f"setting{number}", old, "2") for number in range(50)]
+    text = "\n".join(Differences(CLUSTER, {"w1": Found(changes=changes)}).lines())
+    assert (text.count(" -> "), "and 30 more new settings" in text) == (shown, old is None)
+
+
 def test_control_planes_go_alone_and_what_is_down_goes_first():
     hosts = {
         name: judged("maxPods: 5", **({"processes": {}} if name == "cp2" else {})).judge() for name in CLUSTER.hosts

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import asdict, dataclass
 from datetime import UTC, datetime
 from functools import cached_property
@@ -20,7 +20,7 @@ from ansible_collections.sprayguard.core.plugins.plugin_utils._kubespray.usage i
 from ansible_collections.sprayguard.core.plugins.plugin_utils._verdict import RefusalError, some_names
 
 VERSION = 1
-LONGEST_VALUE = 100  # on the console
+LONGEST_VALUE, MOST_NEW = 100, 20  # on the console
 
 
 @dataclass
@@ -139,13 +139,21 @@ def _blocks(found: Found) -> Iterator[tuple[str, ...]]:
         yield (f"  UNKNOWN: {found.fault}",)
     for (component, file, by_hand), changes in groupby(found.changes, attrgetter("component", "file", "by_hand")):
         where = f" ({file}{', edited by hand' * by_hand})" if file else ""
-        yield (f"  {component}{where}", *(f"    {_words(change)}" for change in changes))
+        yield (f"  {component}{where}", *(f"    {line}" for line in _listed(list(changes))))
     yield from ((f"  {one['component']} must restart: {one['why']}",) for one in found.stale)
+
+
+def _listed(changes: Sequence[Change]) -> list[str]:
+    """A new file, such as an audit policy, has hundreds of settings."""
+    lines = list(map(_words, changes))
+    if len(lines) > MOST_NEW and all(change.old is None for change in changes):
+        return [*lines[:MOST_NEW], f"and {len(lines) - MOST_NEW} more new settings, which plan.json lists"]
+    return lines
 
 
 def _words(change: Change) -> str:
     old, new = ("(unset)" if value is None else value or '""' for value in (change.old, change.new))
-    if max(len(old), len(new)) > LONGEST_VALUE:  # a list, of which a little has changed
+    if change.old and change.new and max(len(old), len(new)) > LONGEST_VALUE:  # a list, of which a little has changed
         before, after = (value.replace(",", " ").split() for value in (old, new))
         lost, gained = [one for one in before if one not in after], [one for one in after if one not in before]
         old, new = (f"... {' '.join(some)} ..." for some in (lost, gained)) if lost or gained else (old, new)
