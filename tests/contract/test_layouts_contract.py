@@ -28,6 +28,24 @@ def test_cri_o_is_asked_as_kubespray_asks_it():
     assert f"crio_status_command: {yaml.safe_load(newest.read_text())['crio_status_command']} " in ours
 
 
+def test_the_roles_that_give_the_plan_its_facts_bring_no_other_that_changes_a_host():
+    def dependencies(role):
+        return [
+            one for path in ROLES.glob(f"{role}/meta/*") for one in yaml.safe_load(path.read_text())["dependencies"]
+        ]
+
+    tasks = yaml.safe_load((ROOT / "roles/rendered/tasks/facts.yml").read_text())
+    found = [
+        (needed["role"], needed.get("user"), task.get("vars"))
+        for task in tasks
+        if (name := task.get("ansible.builtin.include_role", {}).get("name"))
+        for needed in dependencies("/".join(name.split(".")[2:]))
+        if needed["role"] != "kubespray_defaults"
+    ]
+    assert found == [("adduser", "{{ addusers.kube }}", {"addusers": {"kube": {"name": "root"}}})]
+    assert yaml.safe_load((ROLES / "adduser/tasks/main.yml").read_text())[-1]["when"] == 'user.name != "root"'
+
+
 def test_the_read_only_systems_have_kubesprays_paths():
     assert f"['{host_system.FLATCAR_PYTHON}']" in (ROLES / "bootstrap_os/tasks/flatcar.yml").read_text()
     facts = (ROLES / "kubernetes/preinstall/tasks/0020-set_facts.yml").read_text()

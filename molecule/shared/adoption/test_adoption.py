@@ -45,7 +45,8 @@ def test_its_plan_has_only_what_the_profile_would_change(cluster):
     report = cluster.report("plan")
     assert [one for host in report["hosts"].values() for one in host["changes"] + host["not_loaded"]] == []
     assert (sorted(report["unrecorded"]), report["steps"]) == (sorted(cluster.hosts), [])
-    assert "--encryption-provider-config" in cluster.succeed("plan", *AT_OLD).output
+    output = cluster.succeed("plan", *AT_OLD).output
+    assert ("--encryption-provider-config" in output, "changed: [" in output) == (True, False)
     assert cluster.report("plan")["first"] == ["harden.yml"]
 
 

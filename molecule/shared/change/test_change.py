@@ -13,6 +13,7 @@ from tests.support.node_files import APPLIED, node_files
 
 def planned(cluster, jobs, *args):
     run = jobs.succeed("plan", *args)
+    assert "changed: [" not in run.output
     return run, cluster.report("plan")
 
 

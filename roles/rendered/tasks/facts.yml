@@ -14,6 +14,8 @@
   ansible.builtin.include_role:
     name: kubernetes_sigs.kubespray.kubernetes.preinstall
     tasks_from: 0020-set_facts
+  vars:
+    addusers: {kube: {name: root}}  # noqa: var-naming[no-role-prefix] or the role would first create or change a user
 
 - name: Work out the kubelet's cgroups
   ansible.builtin.include_role:
