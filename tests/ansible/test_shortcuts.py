@@ -73,6 +73,18 @@ def plays(counter):
         {"block": [show("own"), show("noted")], "environment": {"A": "{{ own }}"}, "become": "{{ own == [] }}"},
         {"assert": {"that": "own == ['a']"}, "ignore_errors": True},
         {"include_role": {"name": "own_filter"}, "when": "own == ['b']"},
+        {"include_tasks": "{{ 'more' }}.yml", "vars": {"word": "{{ own }}"}, "register": "included"},
+        {"include_tasks": {"file": "more.yml", "apply": {"vars": {"word": 1}}}, "when": "own == ['a']"},
+        {"include_vars": "values.yml", "register": "read"},
+        {"include_vars": "absent.yml", "ignore_errors": True},
+        {"group_by": {"key": "{{ item }}"}, "loop": ["every", "only_{{ inventory_hostname }}"]},
+        {
+            "debug": {
+                "msg": "{{ included }} {{ late }} {{ group_names }} {{ query('sprayguard.core.cluster', 'name') }}"
+            }
+        },
+        {"command": "true", "loop": [1], "when": "item > 1", "retries": 2, "until": "true", "timeout": 9},
+        {"shell": f"echo x >> {counter}", "loop": [1], "retries": 1, "delay": 0, "until": "true"},
         {"debug": {"msg": "{{ own }}"}, "changed_when": True, "notify": "handler"},
         {"command": "echo {{ item }}", "loop": [1, 2], "when": "item > 2", "register": "none_ran"},
         {"shell": f"echo x >> {counter}", "loop": [1, 2], "when": "item > 1"},
@@ -98,6 +110,8 @@ def test_the_output_and_the_number_of_lookups_are_the_same(controller, strategy)
     counter = controller.write("lookups", "")
     hosts, playbook = plays(counter)
     controller.write("roles/own_filter/tasks/main.yml", [{"debug": {"msg": "{{ 'a' | upper }}"}}])
+    controller.write("more.yml", [show("word")])
+    controller.write("values.yml", {"late": "{{ own }}"})
     own = "class FilterModule:\n    def filters(self):\n        return {'upper': lambda text: 'mine'}\n"
     controller.write("roles/own_filter/filter_plugins/own.py", own)
     env = {"ANSIBLE_CALLBACK_PLUGINS": str(ROOT / "playbooks/callback_plugins"), "ANSIBLE_STRATEGY": strategy}
@@ -117,13 +131,19 @@ def test_the_output_and_the_number_of_lookups_are_the_same(controller, strategy)
     assert sum('"mine"' in line for line in with_them[0]) == 3
 
 
-@pytest.mark.parametrize(("enabled", "workers"), [("true", 0), ("false", 2)])
+@pytest.mark.parametrize(("enabled", "workers"), [("true", 0), ("false", 6)])
 def test_a_skipped_or_light_task_needs_no_worker_unless_they_are_switched_off(controller, enabled, workers):
     env = {"ANSIBLE_CALLBACK_PLUGINS": str(ROOT / "playbooks/callback_plugins"), "ANSIBLE_DEBUG": "true"}
     play = {"hosts": "localhost", "gather_facts": False, "tasks": [{"debug": {}, "when": "1 > 2"}, {"debug": {}}]}
+    play["tasks"] += [
+        {"include_tasks": str(controller.write("more.yml", [{"include_vars": "values.yml"}]))},
+        {"group_by": {"key": "{{ query('sprayguard.core.cluster', 'etcd_kind')[0] }}"}},
+        {"command": "true", "loop": [1], "when": "item > 1", "retries": 2},
+    ]
+    controller.write("values.yml", {"one": 1})
     run = controller.run([play], env={**env, "SPRAYGUARD_SHORTCUTS": enabled})
-    assert "skipped=1" in run.output
-    assert run.output.count("running TaskExecutor() for localhost/TASK: debug\n") == workers
+    assert "skipped=2" in run.output
+    assert run.output.count("done running TaskExecutor() for localhost/TASK: ") == workers
 
 
 @pytest.mark.parametrize(("enabled", "rendered"), [("true", ""), ("false", "x\n")])

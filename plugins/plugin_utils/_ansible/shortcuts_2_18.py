@@ -19,6 +19,7 @@ from ansible.executor.process.worker import WorkerProcess
 from ansible.executor.task_executor import TaskExecutor
 from ansible.executor.task_result import TaskResult
 from ansible.playbook.task import Task
+from ansible.playbook.task_include import TaskInclude
 from ansible.plugins import loader as plugin_loader
 from ansible.plugins.loader import filter_loader, test_loader
 from ansible.plugins.strategy import StrategyBase
@@ -35,8 +36,9 @@ KUBESPRAYS_FILTERS = ("ansible.utils.ipaddr", "ansible.utils.ipwrap")
 PYTHON = "discovered_interpreter_python"
 LIGHT = {
     f"ansible.builtin.{name}"
-    for name in ("assert", "debug", "fail", "include_role", "include_tasks", "set_fact", "validate_argument_spec")
+    for name in ("assert", "debug", "fail", "group_by", "include_vars", "set_fact", "validate_argument_spec")
 }
+PURE_LOOKUP = "sprayguard.core.cluster"  # any other may have effects
 BUDGET = 40  # loop items and reads of hostvars, beyond which a task is worth another core
 NEEDS_WORKER = "{{ lookup('') }}"
 
@@ -227,7 +229,7 @@ def _spare_workers() -> None:
         with self._results_lock:
             self._results.append(self.normalize_task_result(result))
 
-    ration(template.Templar, "_lookup", lambda *_: False)  # it may have effects
+    ration(template.Templar, "_lookup", lambda _templar, name, *_: name == PURE_LOOKUP)
     ration(Task, "post_validate", lambda task, *_: task.resolved_action in LIGHT)  # it comes just before the action
     ration(HostVars, "raw_get", lambda *_: True)
     ration(TaskExecutor, "_execute", lambda *_: True)
@@ -251,8 +253,9 @@ def _skipped(strategy: Any, host: Any, task: Any, task_vars: dict[str, Any], pla
 
 def _light(strategy: Any, host: Any, task: Any, task_vars: dict[str, Any], play_context: Any) -> Any:
     """Ansible's own executor, on copies of what it changes."""
-    may_wait = any((task.until, task.retries, task.async_val, task.timeout, task.loop_control.pause))
-    if may_wait or task.loop_with not in (None, "items", "dict") or not (task.loop or task.resolved_action in LIGHT):
+    is_light = task.resolved_action in LIGHT or isinstance(task, TaskInclude)
+    may_wait = task.loop_control.pause or (is_light and any((task.until, task.retries, task.async_val, task.timeout)))
+    if may_wait or task.loop_with not in (None, "items", "dict") or not (task.loop or is_light):
         return None
     task, events = task.copy(exclude_tasks=True), []
     listener = SimpleNamespace(send_callback=lambda *event: events.append(pickle.loads(pickle.dumps(event))))
