@@ -96,6 +96,17 @@ def test_check_mode_does_not_say_that_it_changed_something(controller, run):
     assert ("\n  To change  " in output, "\n  Changed  " in output) == (True, False), output
 
 
+def test_a_host_that_only_joins_a_group_is_not_called_changed(controller, run):
+    tasks = [{"group_by": {"key": "some"}}, {"debug": {}, "changed_when": "inventory_hostname == 'w1'"}]
+    plays = [
+        {"import_playbook": str(ROOT / "playbooks/preflight.yml")},
+        {"hosts": "all", "gather_facts": False, "tasks": tasks},
+    ]
+    output = controller.run(plays, *run[1][1:]).output
+    (changed,) = re.findall(r"Changed +(.*)", output)
+    assert ("w1 (1)" in changed, "cp2" in changed) == (True, False), changed
+
+
 def test_the_next_command_has_the_options_that_it_needs(controller, run):
     playbook = controller.write("backup.yml", [{"import_playbook": str(ROOT / "playbooks/preflight.yml")}])
     output = on_terminal(controller, playbook, *run[1][1:])

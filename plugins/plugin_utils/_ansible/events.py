@@ -40,6 +40,7 @@ class Event:
     action: str = ""
     is_step: bool = False  # of a job's plan
     is_once: bool = False
+    has_regrouped: bool = False  # which Ansible counts as a change of the host
     shown: Mapping[str, Any] = field(default_factory=dict)  # the result, after no_log
     whole: Mapping[str, Any] = field(default_factory=dict, repr=False)
 
@@ -59,6 +60,7 @@ def _event(kind: str, subject: Any, began: float) -> Event:
         event.task = (task.name if kind == "task" else subject._task_fields.get("name", task.name)) or task.action
         event.is_once = task.run_once is True
         event.is_step = "_job_rollout_step.title" in str(getattr(task, "_ds", {}).get("name"))
+    event.has_regrouped = kind == "ok" and event.action in ("group_by", "add_host") and subject.is_changed()
     if kind == "failed" or (kind == "ok" and event.action == "debug"):
         event.shown, event.whole = subject.clean_copy()._result, subject._result
     return event

@@ -6,6 +6,7 @@ import contextlib
 import re
 import sys
 import time
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
@@ -36,6 +37,7 @@ class Console:
         self._phase, self._since, self._task = phases.CHECKS, time.time(), ""
         self._begun: set[str] = set()
         self._ended: set[str] = set()
+        self._regrouped: Counter[str] = Counter()
         self._play: Any = None
 
     def install(self) -> None:
@@ -103,6 +105,7 @@ class Console:
     def _result(self, event: events.Event) -> None:
         """A phase begins with a task that is not skipped."""
         self._ended.add(event.host)
+        self._regrouped[event.host] += event.has_regrouped
         if event.kind == "failed":
             is_guard = event.is_once and event.role.startswith("sprayguard.")
             failure = failures.Failure.of(event.task, event.shown, event.whole)
@@ -130,7 +133,8 @@ class Console:
             return
         artifacts, names = events.surroundings(self._play)
         lines = [painted(self._summary.headline(bool(failed), time.time()), "red" if failed else "green")]
-        lines += self._summary.lines(stats.changed, artifacts, self._log.path if self._log else None)
+        changed = Counter(stats.changed) - self._regrouped
+        lines += self._summary.lines(changed, artifacts, self._log.path if self._log else None)
         if (following := summary.NEXT.get(self._summary.playbook)) and not (failed or self._summary.is_check):
             name, *options = following.split()
             lines.append(summary.row("Next", " ".join([playbook_command(name), *options])))
