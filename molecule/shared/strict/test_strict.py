@@ -44,4 +44,5 @@ def test_every_check_passes_but_those_that_the_manual_lists(cluster):
     print(cluster.playbook("compliance", *STRICT).output[-2500:])
     report = cluster.report("compliance")
     failing = with_verdict(report, "fail") | with_verdict(report, "unknown")
+    # The pods above have had the network plugin write new files since harden.yml, which 1.1.9 may find.
     assert failing - {"1.1.9"} == {*left_open(cluster, "cis_strict"), "1.2.17"}  # the last by the override above
