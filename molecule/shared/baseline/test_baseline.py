@@ -75,7 +75,7 @@ def test_pods_still_reach_each_other_after_a_reboot(cluster, jobs):
     for name in (cluster.workers[0], cluster.control_planes[-1]):
         with cluster.powered_off(name):
             pass
-    jobs.succeed("verify")
+    jobs.succeed("verify", "-e", "verify_wait=180")  # those two hosts may have had all of CoreDNS
     assert {row["status"] for row in cluster.report("verify")["checks"] if row["check"] == "network"} == {"ok"}
 
 
