@@ -47,6 +47,11 @@ def command(*argv, env=None, checkout=ROOT):
     return Run(done.returncode, done.stdout)
 
 
+def ctl(*args):
+    run = command(CTL, *args)
+    assert run.code == 0, run.output
+
+
 def log_path(name):
     LOGS.mkdir(mode=0o700, parents=True, exist_ok=True)
     return LOGS / f"{time.strftime('%H%M%S')}-{name}.out"
@@ -180,14 +185,12 @@ class Cluster:
 
     def machine(self, action, name):
         """`add`, `remove`, `stop` or `start` a node."""
-        run = command(CTL, action, name)
-        assert run.code == 0, run.output
+        ctl(action, name)
         if action in ("add", "remove"):
             self.read_inventory()
 
     def choose_version(self, version):
-        run = command(CTL, "version", version)
-        assert run.code == 0, run.output
+        ctl("version", version)
         self.read_inventory()
 
     @contextlib.contextmanager
