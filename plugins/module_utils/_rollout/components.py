@@ -16,7 +16,7 @@ from ansible_collections.sprayguard.core.plugins.module_utils._host.errors impor
 from ansible_collections.sprayguard.core.plugins.module_utils._host.files import read
 from ansible_collections.sprayguard.core.plugins.module_utils._host.host import Host
 from ansible_collections.sprayguard.core.plugins.module_utils._host.programs import run
-from ansible_collections.sprayguard.core.plugins.module_utils._kube import manifests
+from ansible_collections.sprayguard.core.plugins.module_utils._kube import manifests, probes
 from ansible_collections.sprayguard.core.plugins.module_utils._kube.kubectl import Kubectl
 from ansible_collections.sprayguard.core.plugins.module_utils._layout import (
     API_SERVER,
@@ -44,7 +44,7 @@ def _born(container: dict[str, Any]) -> float:
 class Components:
     host: Host
     server: str  # this node's own API server; a worker has none
-    # Whether a pod counts only once its probes pass. That takes 20 s more, and matters only if a flag has changed.
+    # Whether a pod counts only once its probes pass. That takes longer, and matters only if a flag has changed.
     probes: bool = False
     retired: set[str] = field(default_factory=set)  # the uids of static pods whose manifests were replaced
 
@@ -109,7 +109,7 @@ class Components:
 
     def _require_pod(self, name: str, since: float) -> None:
         fresh = [item for item in self.containers(name) if _born(item) >= since]
-        running = [item["id"] for item in fresh if item["labels"][_UID] not in self.retired]
+        running = [item for item in fresh if item["labels"][_UID] not in self.retired]
         if not running and name == API_SERVER and self.retired:
             ended = [item for item in self.containers(name, "--all") if item["labels"][_UID] not in self.retired]
             if any(_born(item) >= since and item["metadata"].get("attempt", 0) >= RETRIES for item in ended):
@@ -119,8 +119,10 @@ class Components:
         if name not in CONTROL_PLANE:
             return
         self.require_ready(self.server)
-        if not self.probes:
-            return
+        if self.probes:
+            self._require_probes(name, running[0])
+
+    def _require_probes(self, name: str, container: dict[str, Any]) -> None:
         # After its own API server was away, a kubelet takes up to a minute to report. It knows sooner.
         for path in (
             f"namespaces/kube-system/pods?fieldSelector=spec.nodeName={self.node}",
@@ -128,9 +130,13 @@ class Components:
         ):
             pods = Kubectl.of_node(self.layout, self.server).page(f"/api/v1/{path}")["items"] or []
             statuses = [status for pod in pods for status in pod["status"].get("containerStatuses", [])]
-            if any(status["ready"] and status.get("containerID", "").endswith(running[0]) for status in statuses):
+            if any(status["ready"] and status.get("containerID", "").endswith(container["id"]) for status in statuses):
                 return
-        raise NodeError(f"{name} is running, but not ready")
+        # For a replaced API server, it has no status at all until it has reconnected, but it shows the probes.
+        own = [pod for pod in pods if pod["metadata"]["uid"] == container["labels"][_UID]]
+        if name != API_SERVER or not own:
+            raise NodeError(f"{name} is running, but not ready")
+        probes.require_answers(next(item for item in own[0]["spec"]["containers"] if item["name"] == name))
 
     def _require_kubelet(self) -> None:
         connection = http.client.HTTPConnection(self.layout.kubelet_health, timeout=5)
