@@ -9,7 +9,7 @@ FOLDERS = "/etc/kubernetes /etc/containerd /etc/cni /etc/etcd*.env /etc/nginx /e
 # Keys, certificates and tokens are new in every cluster.
 LISTING = rf"""find {FOLDERS} -type f ! -name '*~' 2>/dev/null | while read -r file; do
   printf '\0%s\n' "$file"; stat -c '%a %U:%G' "$file"
-  sed -E '/-----BEGIN/,/-----END/d; s#[A-Za-z0-9+/=]{{40,}}##g' "$file"; done"""
+  sed -E '/-----BEGIN/,/-----END/d; s#[A-Za-z0-9+/=]{{40,}}##g' "$file" | tr -d '\0'; done"""
 
 
 def node_files(nodes, *runner):
@@ -17,6 +17,6 @@ def node_files(nodes, *runner):
     files = {}
     for node in nodes:
         command = [*runner, "sh", "-c", f"ssh -F ~/.ssh/config {node} sudo sh"]
-        listing = subprocess.run(command, input=LISTING, capture_output=True, text=True, check=True).stdout
+        listing = subprocess.check_output(command, input=LISTING, errors="replace")
         files |= {f"{path} on {node}": text for path, text in (one.split("\n", 1) for one in listing.split("\0")[1:])}
     return files
