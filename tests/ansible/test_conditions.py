@@ -1,5 +1,6 @@
 """Which of Kubespray's tasks are left out, and when. molecule/shared/lifecycle sees it on a cluster."""
 
+import re
 import shutil
 
 import pytest
@@ -89,3 +90,18 @@ def test_workers_that_fetch_etcds_certificates_keep_their_token():
     joined = {"kubelet_conf": THERE, "calico_datastore": "etcd"}
     kinds = ("kubeadm", "host")
     assert [runs(TOKEN, "main.yml", **joined, etcd_deployment_type=kind) for kind in kinds] == [True, False]
+
+
+def test_only_a_comparison_skips_the_questions_about_dns():
+    cases = [{"_rendered_only_paths": True}, {}]
+    assert [runs("Check resolvconf", "0020-set_facts.yml", **case) for case in cases] == [False, True]
+
+
+def test_nothing_that_a_comparison_runs_or_renders_reads_their_answers():
+    file = ROLES / "kubernetes/preinstall/tasks/0020-set_facts.yml"
+    skipped = [task for task in tasks_in(file) if file.resolve() in table(SAVINGS, ROLES).get(task["name"], ())]
+    answers = {name for task in skipped for name in task.get("set_fact") or [task["register"]]} - {"base", "head"}
+    kept = [task for task in tasks_in(file) if task not in skipped and "Flatcar" not in task["name"]]
+    templates = [one.read_text() for one in ROLES.glob("**/*.j2") if "preinstall" not in one.parts]
+    assert "resolvconf_stat" in answers
+    assert [name for name in answers if re.search(rf"\b{name}\b", "".join([*templates, str(kept)]))] == []

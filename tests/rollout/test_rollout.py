@@ -36,7 +36,7 @@ class Kubelet:
         if self.loaded == "broken":
             raise NodeError("it exits")
 
-    def last_words(self, name):
+    def last_words(self, name, since):
         return "unknown flag"
 
 

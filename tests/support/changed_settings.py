@@ -7,7 +7,7 @@ CHANGED = "-e", f"@{ROOT}/molecule/shared/vars/changed.yml"
 EXPECTED = {
     "kube-apiserver": {
         "--request-timeout": "request-timeout=2m0s",
-        "--service-node-port-range": "service-node-port-range=30000-32000",
+        "--default-not-ready-toleration-seconds": "default-not-ready-toleration-seconds=240",
         "--event-ttl": "event-ttl=2h0m0s",
         "--audit-log-maxage": "audit-log-maxage=45",
         "--etcd-compaction-interval": "etcd-compaction-interval=10m0s",

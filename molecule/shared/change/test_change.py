@@ -67,7 +67,7 @@ def test_every_component_takes_its_settings_under_load(cluster, jobs, tmp_path):
     assert client.silent_rounds == 0
     assert not_running(cluster) == []
     APPLIED.write_text(json.dumps(node_files(cluster.hosts)))
-    assert changes(planned(cluster, jobs, *CHANGED)[1]) == []
+    assert "No changes." in cluster.succeed("plan", *CHANGED, "-e", "plan_fail_on_change=true").output
     jobs.assert_all_stored()
     jobs.assert_nothing_left()
 

@@ -1,7 +1,7 @@
 ---
 # Settings of every component that differ from the lab's, for `make e2e-change`
 kube_apiserver_request_timeout: 2m0s
-kube_apiserver_node_port_range: 30000-32000
+kube_apiserver_pod_eviction_not_ready_timeout_seconds: "240"
 event_ttl_duration: 2h0m0s
 audit_log_maxage: 45
 kube_apiserver_etcd_compaction_interval: 10m0s

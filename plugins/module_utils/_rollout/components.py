@@ -155,16 +155,13 @@ class Components:
         if f"pid={pid}," not in run("ss", "-tnp", "state", "established", f"dport = :{port}"):
             raise NodeError("the kubelet has no connection to the API server")
 
-    def last_words(self, name: str) -> str:
-        """The end of a component's log, to say why it is not up."""
+    def last_words(self, name: str, since: float = 0) -> str:
+        """The end of a component's log, to say why it is not up. A pod's next attempt may have begun."""
         try:
             if name in (KUBELET, RUNTIME) or (name in self.etcd and not self.etcd[name].is_pod):
                 return run("journalctl", f"--unit={name}", "--lines=40", "--output=cat", "--priority=0..6")[-600:]
-            containers = self.containers(name, "--all")
-            if not containers or containers[0]["state"] != "CONTAINER_EXITED":
-                return ""
-            return (read(json.loads(self.host.crictl("inspect", containers[0]["id"]))["status"]["logPath"]) or "")[
-                -600:
-            ]
+            ended = [item for item in self.containers(name, "--state=exited") if _born(item) >= since]
+            path = ended and json.loads(self.host.crictl("inspect", ended[0]["id"]))["status"]["logPath"]
+            return (read(path) or "")[-600:] if path else ""
         except NodeError:
             return ""

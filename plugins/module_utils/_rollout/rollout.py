@@ -67,7 +67,7 @@ class Rollout:
             self.components.hurry(self.restart - by_hand, since)
             self._take_up(by_hand, since, watch)
         except (NodeError, OSError, CrashLoopError) as error:
-            raise NodeError(self._undo(str(error))) from None
+            raise NodeError(self._undo(str(error), since)) from None
         self.journal.close()
 
     def force(self) -> None:
@@ -105,8 +105,8 @@ class Rollout:
         time.sleep(watch)
         persist(functools.partial(self.pods.require_ready, self.journal.ready), self.timeout)
 
-    def _undo(self, cause: str) -> str:
-        logs = {name: self.components.last_words(name).strip() for name in sorted(self.restart)}
+    def _undo(self, cause: str, began: float) -> str:
+        logs = {name: self.components.last_words(name, began).strip() for name in sorted(self.restart)}
         story = f"It did not come up with the new settings: {cause}."
         story += "".join(f" The log of {name} ends: {log}" for name, log in logs.items() if log)
         since = time.time()

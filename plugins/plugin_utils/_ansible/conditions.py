@@ -38,7 +38,10 @@ def install() -> None:
         if by_file := conditions.get(task.name):
             condition = by_file.get(Path(task.get_path().rpartition(":")[0]).resolve())
             if condition and condition not in task.when:
-                task.when = [*task.when, condition]
+                task.when = [
+                    condition,
+                    *task.when,
+                ]  # its own may read what a task that we skipped would have registered
         queue(self, host, task, *rest, **named)
 
     StrategyBase._queue_task = queue_task

@@ -42,6 +42,15 @@ _SOME_PLANE_JOINS = (
     "ansible_play_batch | map('extract', hostvars, ['kubeadm_already_run', 'stat', 'exists'])"
     f" | map('default', false) | reject | list | length > 0 or {FETCHES}"
 )
+# Kubespray asks these to set up a host's DNS. No template that we render reads the answers.
+_DNS_QUESTIONS = (
+    *("Check resolvconf", "Check existence of /etc/resolvconf/resolv.conf.d", "Check status of /etc/resolv.conf"),
+    *("Fetch resolv.conf", "NetworkManager | Check if host has NetworkManager", "Check systemd-resolved"),
+    *("Set dns facts", "Check if kubelet is configured", "Check if early DNS configuration stage"),
+    *("Target resolv.conf files", "Check if /etc/dhclient.conf exists", "Check if /etc/dhcp/dhclient.conf exists"),
+    *(f"Target dhclient conf file for {path}" for path in ("/etc/dhclient.conf", "/etc/dhcp/dhclient.conf")),
+)
+_DEPLOYS = "_rendered_only_paths is not defined"
 
 SAVINGS = (
     Saving(
@@ -74,5 +83,14 @@ SAVINGS = (
         },
         (f"{_PLANE}/main.yml", f"{_PLANE}/kubeadm-setup.yml"),
         "2c5d785d619104f4",
+    ),
+    Saving(
+        "asks the hosts only what a comparison needs",
+        {
+            "kubernetes/preinstall/tasks/0020-set_facts.yml": dict.fromkeys(_DNS_QUESTIONS, _DEPLOYS),
+            "adduser/tasks/main.yml": {"User | Create User Group": _DEPLOYS},
+        },
+        (),
+        "a094126bba23e196",
     ),
 )

@@ -15,6 +15,7 @@
     name: kubernetes_sigs.kubespray.kubernetes.preinstall
     tasks_from: 0020-set_facts
   vars:
+    _rendered_only_paths: true  # see plugin_utils/_cluster/needless.py
     addusers: {kube: {name: root}}  # noqa: var-naming[no-role-prefix] or the role would first create or change a user
 
 - name: Work out the kubelet's cgroups
