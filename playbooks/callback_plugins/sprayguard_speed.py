@@ -42,3 +42,9 @@ class CallbackModule(CallbackBase):
             shortcuts.install()
         if self.get_option("savings"):
             conditions.install()
+
+    def v2_playbook_on_play_start(self, play: Any) -> None:
+        conditions.LEDGER.clear()
+
+    def v2_runner_on_ok(self, result: Any) -> None:
+        conditions.LEDGER.note(result)

@@ -2,12 +2,13 @@
 
 import re
 import shutil
+from types import SimpleNamespace
 
 import pytest
 import yaml
 from ansible.parsing.dataloader import DataLoader
 from ansible.template import Templar
-from ansible_collections.sprayguard.core.plugins.plugin_utils._ansible.conditions import table
+from ansible_collections.sprayguard.core.plugins.plugin_utils._ansible.conditions import Ledger, table
 from ansible_collections.sprayguard.core.plugins.plugin_utils._cluster.needless import FETCHES, SAVINGS
 
 from tests.contract.test_scrub_contract import walk
@@ -31,7 +32,7 @@ def tasks_in(file):
 
 
 def runs(name, file, **variables):
-    (condition,) = (text for path, text in table(SAVINGS, ROLES)[name].items() if path.name == file)
+    (condition,) = (rule.condition for path, rule in table(SAVINGS, ROLES)[name].items() if path.name == file)
     return Templar(DataLoader(), USUAL | variables).template("{{ " + condition + " }}")
 
 
@@ -45,7 +46,7 @@ def test_each_saving_was_worked_out_for_this_kubespray(saving):
 
 @pytest.mark.parametrize("saving", SAVINGS, ids=lambda saving: saving.title)
 def test_a_saving_steps_aside_when_one_of_its_files_changes(saving, tmp_path, capsys):
-    files = [*saving.conditions, *saving.also_read]
+    files, tmp_path = [*saving.conditions, *saving.also_read], tmp_path / "roles"
     for name in files:
         (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
         shutil.copy(ROLES / name, tmp_path / name)
@@ -105,3 +106,30 @@ def test_nothing_that_a_comparison_runs_or_renders_reads_their_answers():
     templates = [one.read_text() for one in ROLES.glob("**/*.j2") if "preinstall" not in one.parts]
     assert "resolvconf_stat" in answers
     assert [name for name in answers if re.search(rf"\b{name}\b", "".join([*templates, str(kept)]))] == []
+
+
+def test_work_is_a_repeat_only_after_it_has_ended_well_on_that_host_in_this_play():
+    ledger, task = Ledger(), SimpleNamespace(name="Unpack", _uuid="1")
+    assert [ledger.is_repeat("w1", task, "crictl") for _ in range(2)] == [False, False]
+    ledger.note(SimpleNamespace(_host=SimpleNamespace(name="w1"), _task=task))
+    cases = [("w1", "crictl"), ("w2", "crictl"), ("w1", "nerdctl")]
+    assert [ledger.is_repeat(host, task, work) for host, work in cases] == [True, False, False]
+    ledger.clear()
+    assert not ledger.is_repeat("w1", task, "crictl")
+
+
+def test_services_are_listed_unless_the_host_was_seen_to_have_only_containerd():
+    def lists(manager, seen):
+        return runs("Populate service facts", "main.yml", container_manager=manager, _host_checks_read=seen)
+
+    alone, other = ({"host": {"has_other_runtime": has}} for has in (False, True))
+    assert [lists("containerd", seen) for seen in (alone, other, {})] == [False, True, True]
+    assert lists("crio", alone)
+
+
+def test_only_the_removal_of_a_runtime_and_cri_o_read_that_list():
+    readers = {
+        file.relative_to(ROLES).parts[:2] for file in ROLES.glob("**/*.y*ml") if ".services[" in file.read_text()
+    }
+    engines = {("container-engine", name) for name in ("validate-container-engine", "cri-o", "molecule")}
+    assert readers == {*engines, ("reset", "tasks")}  # reset.yml lists them itself

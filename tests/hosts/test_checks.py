@@ -16,7 +16,10 @@ from tests.support.network import free_port
 GOOD = [rules.Host(name, name, f"id-{name}", ahead=(100, 101), free_gb=9) for name in ("cp1", "cp2", "w1")]
 
 
-def test_a_host_answers_with_its_shell_alone(tmp_path):
+@pytest.mark.parametrize("runtime", ["containerd", "docker", "crio"])
+def test_a_host_answers_with_its_shell_alone(tmp_path, runtime):
+    (tmp_path / "etc/systemd/system").mkdir(parents=True)
+    (tmp_path / f"etc/systemd/system/{runtime}.service").touch()
     with socket.create_server(("127.0.0.1", 0)) as server:
         ports = {"open": server.getsockname()[1], "closed": free_port()}
         targets = {(f"it's-$({name})", port): "127.0.0.1" for name, port in ports.items()}
@@ -27,6 +30,7 @@ def test_a_host_answers_with_its_shell_alone(tmp_path):
     assert host.knocks == sorted([f"it's-$({name})", str(port), name] for name, port in ports.items())
     assert (host.is_new, host.node, host.free_gb > 0) == (True, socket.gethostname().lower(), True)
     assert host.ahead[0] <= 0 <= host.ahead[1]
+    assert host.has_other_runtime == (runtime != "containerd")
 
 
 @pytest.mark.parametrize(

@@ -40,12 +40,17 @@ def test_the_key_guard_refuses_what_would_lose_the_key(cluster):
         assert "PLAY [Bootstrap hosts" not in run.output
 
 
-def test_a_second_run_keeps_the_keys_restarts_nothing_and_mints_no_token(cluster):
+def test_a_second_run_repairs_files_keeps_the_keys_restarts_nothing_and_mints_no_token(cluster):
+    worker, files = cluster.host(cluster.workers[0]), "/tmp/releases/crictl* /usr/local/bin/crictl /opt/cni/bin/vlan"
+    sums = worker.check_output("sh -c %s", f"sha256sum {files}")
+    worker.check_output("sh -c %s", f"echo broken | tee {files}")
     before, running = (cluster.encryption_key("cp1"), etcd(cluster)), processes(cluster)
     run = cluster.succeed("cluster")
     is_kept = (cluster.encryption_key("cp1"), etcd(cluster)) == before
     assert is_kept
     assert processes(cluster) == running
+    assert worker.check_output("sh -c %s", f"sha256sum {files}") == sums
+    assert [run.output.count(task) for task in ("CNI | Copy cni plugins", "download : Extract_file")] == [1, 0]
     assert [task for task in ("Create kubeadm token", "Upload certificates") if task in run.output] == []
     cluster.assert_scrubbed()
 

@@ -1,6 +1,6 @@
 """Kubespray's tasks that have no work to do in some runs, and the conditions under which they do.
 
-A condition reads only what Kubespray has seen on the node in the same run, never a record of an earlier one.
+A condition reads only what was seen on the node in the same run, never a record of an earlier one.
 """
 
 from __future__ import annotations
@@ -20,12 +20,14 @@ class Saving:
     conditions: Mapping[str, Mapping[str, str]]  # by the file below roles/, and the task's name
     also_read: tuple[str, ...]  # further files that the conditions were worked out from
     digest: str  # of all those files
+    work: str = ""  # a template. If the task has done this same work on the host in this play, REPEATS is true
 
     def found_digest(self, roles: Path) -> str:
         files = [roles / name for name in (*self.conditions, *self.also_read)]
         return hashlib.sha256(b"".join(file.read_bytes() for file in files if file.is_file())).hexdigest()[:16]
 
 
+REPEATS = "_saving_is_repeat"
 _PLANE, _JOIN = "kubernetes/control-plane/tasks", "kubernetes/kubeadm/tasks"
 # Such workers fetch etcd's certificates as a joining control plane does.
 FETCHES = (
@@ -51,6 +53,7 @@ _DNS_QUESTIONS = (
     *(f"Target dhclient conf file for {path}" for path in ("/etc/dhclient.conf", "/etc/dhcp/dhclient.conf")),
 )
 _DEPLOYS = "_rendered_only_paths is not defined"
+_ENGINE = "container-engine/validate-container-engine/tasks/main.yml"
 
 SAVINGS = (
     Saving(
@@ -92,5 +95,52 @@ SAVINGS = (
         },
         (),
         "a094126bba23e196",
+    ),
+    # The runtime's roles fetch their files, and the role `download` does so again. A reboot, which may empty the
+    # folder, comes between two plays or before both.
+    Saving(
+        "checks and unpacks each download once in a play",
+        {
+            "download/tasks/download_file.yml": dict.fromkeys(
+                ("Download_file | Create dest directory on node", "Download_file | Download item"), f"not {REPEATS}"
+            ),
+            "download/tasks/extract_file.yml": {"Extract_file | Unpacking archive": f"not {REPEATS}"},
+        },
+        ("../playbooks/upgrade_cluster.yml",),
+        "fe95f018b517cf06",
+        "{{ download.dest }} {{ download.url }}",
+    ),
+    # Before Multus's turn, the main plugin may have put programs of its own there.
+    Saving(
+        "unpacks the CNI plugins once",
+        {
+            "network_plugin/cni/tasks/main.yml": {
+                "CNI | Copy cni plugins": f"not {REPEATS} or kube_network_plugin_multus"
+            }
+        },
+        ("network_plugin/tasks/main.yml",),
+        "b802382764a85d31",
+        "{{ downloads.cni.dest }}",
+    ),
+    Saving(
+        "deletes an image's file only where one was written",
+        {
+            "download/tasks/download_container.yml": {
+                "Download_container | Remove container image from cache": "download_force_cache or download_run_once"
+            }
+        },
+        (),
+        "11e256987b2e9e70",
+    ),
+    Saving(
+        "lists a host's services only if it has a second runtime to remove",
+        {
+            _ENGINE: {
+                "Populate service facts": "container_manager != 'containerd'"
+                " or _host_checks_read.host.has_other_runtime | default(true)"
+            }
+        },
+        (),
+        "3aec014a4e6df77a",
     ),
 )

@@ -13,6 +13,7 @@ from ansible_collections.sprayguard.core.plugins.plugin_utils._cluster.cluster i
 
 SECONDS = 4
 MOST_KUBELETS = 50
+_UNITS = ("lib", "etc", "run")  # where Kubespray seeks a runtime to remove
 # The first argument is a label. A closed port answers at once, and shows that the way to it is open.
 _KNOCK = f"""knock() {{ said=$(LC_ALL=C timeout {SECONDS} bash -c 'exec 3<>"/dev/tcp/$0/$1"' "$2" "$3" 2>&1)
 case "$?:$said" in 0:*) is=open;; 124:*|*"No route"*|*unreachable*|*denied*) is=blocked;; *refused*) is=closed;;
@@ -46,11 +47,13 @@ def commands(layout: NodeLayout, folder: str, targets: Mapping[tuple[str, int], 
     """`targets` has the address for each label and port."""
     knocks = [f"knock {quote(label)} {quote(address)} {port} &" for (label, port), address in targets.items()]
     joined = " -o -e ".join(map(quote, (layout.kubeconfig(KUBELET), kinds.member(layout).settings_file)))
+    units = " ".join(quote(f"{layout.root}/{name}/systemd/") for name in _UNITS)
     return {
         "time": "date +%s",
         "machine": f"cat {quote(layout.root)}/etc/machine-id",
         "name": "uname -n",
         "joined": f"[ -e {joined} ] && echo yes",
         "free": f'df -Pk "$(nearest {quote(folder)})" | tail -n 1',
+        "runtimes": f'[ -z "$(find {units} -name "docker?service" -o -name "crio?service")" ] && echo none',
         "knocks": "\n".join([_KNOCK, *knocks, "wait"]),
     }

@@ -24,6 +24,7 @@ class Host:
     free_gb: float | None = None
     knocks: Sequence[Sequence[str]] = field(default_factory=list)  # label, port and outcome
     sets_dns: bool = False  # Kubespray changes its resolver before the first download
+    has_other_runtime: bool = True  # than containerd
 
     @classmethod
     def of(
@@ -40,6 +41,7 @@ class Host:
             int(free[0]) * 1024 / 1e9 if free and free[0].isdigit() else None,
             sorted(line.split() for line in answers["knocks"].splitlines() if len(line.split()) == 3),
             sets_dns,
+            not answers["runtimes"],
         )
 
 
