@@ -1,11 +1,12 @@
 """With and without the shortcuts, a playbook does and prints the same."""
 
 import pytest
+import yaml
 from ansible.utils.unsafe_proxy import wrap_var
-from ansible_collections.sprayguard.core.plugins.plugin_utils._ansible.large_values import copy_if_plain
+from ansible_collections.sprayguard.core.plugins.plugin_utils._ansible import large_values
 
 from tests.support.controller import LOCAL
-from tests.support.paths import ROOT
+from tests.support.paths import KUBESPRAY, ROOT
 
 
 def show(name):
@@ -156,6 +157,28 @@ def test_one_entry_of_downloads_is_rendered_without_the_others(controller, enabl
     assert (run.code, counter.read_text()) == (0, rendered), run.output
 
 
+@pytest.mark.parametrize(("enabled", "reads"), [("true", 2), ("false", 6)])
+def test_the_nodes_addresses_are_read_once_for_a_task_and_anew_for_the_next(controller, enabled, reads):
+    counter = controller.write("lookups", "")
+    counted = f"{{{{ lookup('pipe', 'echo x >> {counter}; echo 192.0.2.1') }}}}"
+    nodes = {"a": {**LOCAL, "ip": counted}, "b": LOCAL, "c": LOCAL}
+    reader = {"name": large_values.KUBESPRAYS_READER, "debug": {"msg": f"{{{{ {large_values.SHARED} }}}}."}}
+    tasks = [{"include_vars": str(ROOT / "roles/hardening_profile/vars/kubelet_addresses.yml")}, reader]
+    tasks += [{"set_fact": {"main_ips": ["192.0.2.2"]}}, dict(reader)]
+    env = {"ANSIBLE_CALLBACK_PLUGINS": str(ROOT / "playbooks/callback_plugins"), "SPRAYGUARD_SHORTCUTS": enabled}
+    hosts = controller.write("hosts.yml", {"kube_node": {"hosts": nodes}})
+    run = controller.run([{"hosts": "all", "gather_facts": False, "tasks": tasks}], "-i", hosts, env=env)
+    shown = [run.output.count(f"link-local {text}.") for text in ("192.0.2.1", "192.0.2.1 192.0.2.2")]
+    assert (shown, counter.read_text().count("x")) == ([3, 3], reads), run.output
+
+
+@pytest.mark.kubespray
+def test_kubespray_writes_the_kubelets_unit_in_the_task_that_we_name():
+    tasks = yaml.safe_load((KUBESPRAY / "roles/kubernetes/node/tasks/kubelet.yml").read_text())
+    names = [task["name"] for task in tasks if task.get("template", {}).get("src") == "kubelet.service.j2"]
+    assert names == [large_values.KUBESPRAYS_READER]
+
+
 @pytest.mark.kubespray
 def test_fast_mode_finds_kubesprays_own_module_by_its_short_name(controller):
     play = {"hosts": "localhost", "gather_facts": False, "collections": ["kubernetes_sigs.kubespray"]}
@@ -166,4 +189,4 @@ def test_fast_mode_finds_kubesprays_own_module_by_its_short_name(controller):
 
 @pytest.mark.parametrize("value", [["{{ 1 }}"], [wrap_var("a")], [1], {"all": ["a"], "odd": [["a"]]}, "a", None])
 def test_a_list_that_rendering_might_change_is_left_to_ansible(value):
-    assert copy_if_plain(value) is None
+    assert large_values.copy_if_plain(value) is None

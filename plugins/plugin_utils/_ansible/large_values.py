@@ -7,6 +7,10 @@ from typing import Any
 # Ours, with an entry for each host. They hold no template, and no template of ours changes them.
 FINISHED = frozenset({"_discover_cluster", "hardening_profile_resolved", "_verify_plan", "_scrub_summary"})
 HOST_LISTS = frozenset({"groups", "ansible_play_hosts", "ansible_play_hosts_all", "ansible_play_batch"})
+# It reads every host's variables, and is the same for all. These tasks render the kubelet's unit, which holds it.
+SHARED = "_hardening_profile_node_addresses"
+KUBESPRAYS_READER = "Write kubelet systemd init file"
+OUR_READERS = frozenset({"sprayguard.core.plan_survey", "sprayguard.core.harden_step"})
 
 
 def copy_if_plain(value: Any) -> Any:

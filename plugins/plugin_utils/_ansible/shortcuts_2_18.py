@@ -51,6 +51,7 @@ def install() -> None:
     _prepare_facts_once()
     _render_one_entry()
     _hand_over_large_values()
+    _render_addresses_once()
     _list_collections_once()
 
 
@@ -188,6 +189,26 @@ def _hand_over_large_values() -> None:
         return resolve(context, name)
 
     template.AnsibleContext.resolve_or_missing = resolve_or_missing
+
+
+def _render_addresses_once() -> None:
+    """The value lasts until another task is queued."""
+    queue, name = StrategyBase._queue_task, large_values.SHARED
+    latest: dict[str, Any] = {}
+
+    def queue_task(self: Any, host: Any, task: Any, task_vars: dict[str, Any], play_context: Any) -> None:
+        is_reader = task.name == large_values.KUBESPRAYS_READER or task.action in large_values.OUR_READERS
+        if task._uuid not in latest:
+            latest.clear()
+        if is_reader and name in task_vars:
+            if not latest:
+                latest[task._uuid] = task_vars[name]
+                with contextlib.suppress(AnsibleError):  # the task meets the same fault, and reports it
+                    latest[task._uuid] = template.Templar(self._loader, task_vars).template(task_vars[name])
+            task_vars[name] = latest[task._uuid]
+        queue(self, host, task, task_vars, play_context)
+
+    StrategyBase._queue_task = queue_task
 
 
 class _NeedsWorker(BaseException):

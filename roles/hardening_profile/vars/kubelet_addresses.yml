@@ -1,7 +1,8 @@
 ---
 # Stays a template until Kubespray writes the kubelet's unit, when the facts have been gathered.
 kubelet_secure_addresses: >-  # noqa: var-naming[no-role-prefix]
-  {{ hostvars | sprayguard.core.kubelet_allow_list(groups, [
+  {{ {} | sprayguard.core.kubelet_allow_list({}, [
+       _hardening_profile_node_addresses | replace(' ', ','),
        kube_pods_subnets, kube_service_subnets, nodelocaldns_ip if enable_nodelocaldns | bool else '',
        loadbalancer_apiserver.address | default(''), kube_vip_address | default(''),
        apiserver_loadbalancer_domain_name | default('')]
@@ -9,6 +10,9 @@ kubelet_secure_addresses: >-  # noqa: var-naming[no-role-prefix]
      + hardening_profile_kubelet_addresses | default([], true)
      + (nameservers | default([]) + upstream_dns_servers | default([]) + ansible_facts.dns.nameservers | default([])
         if loadbalancer_apiserver is defined else [])) }}
+
+# The same for every host: see plugin_utils/_ansible/large_values.py
+_hardening_profile_node_addresses: "{{ hostvars | sprayguard.core.kubelet_allow_list(groups, []) }}"
 
 # Where a network plugin may put pods, or the node's own end of their network, outside kube_pods_subnets
 _hardening_profile_pod_ranges:
