@@ -44,8 +44,8 @@ class ActionModule(RenderingAction):
     def _compare(self) -> Found:
         wanted = self._wanted()
         config = "".join(file.content for file in wanted.get("control_plane", ()) if file.component == "kubeadm")
-        patches = list(self.rendered("patches", self.scope("patches"))) if config else []
-        wanted.get("control_plane", []).extend(patches)
+        patches = list(self.rendered("patches", self.scope("patches"))) if config or "kubelet" in wanted else []
+        wanted.get("control_plane" if config else "kubelet", []).extend(patches)
         files = [{"path": file.path, "component": file.component} for some in wanted.values() for file in some]
         options = {"config": config, "patches": [file.for_rollout() for file in patches], "servers": self._servers()}
         if not (seen := self._on_node(files=files, is_node=self.name in self.cluster.nodes, **options)["found"]):
