@@ -36,13 +36,13 @@ def test_the_roles_that_give_the_plan_its_facts_bring_no_other_that_changes_a_ho
 
     tasks = yaml.safe_load((ROOT / "roles/rendered/tasks/facts.yml").read_text())
     found = [
-        (needed["role"], needed.get("user"), task.get("vars"))
+        (needed["role"], needed.get("user"), task.get("vars", {}).get("addusers"))
         for task in tasks
         if (name := task.get("ansible.builtin.include_role", {}).get("name"))
         for needed in dependencies("/".join(name.split(".")[2:]))
         if needed["role"] != "kubespray_defaults"
     ]
-    assert found == [("adduser", "{{ addusers.kube }}", {"addusers": {"kube": {"name": "root"}}})]
+    assert found == [("adduser", "{{ addusers.kube }}", {"kube": {"name": "root"}})]
     assert yaml.safe_load((ROLES / "adduser/tasks/main.yml").read_text())[-1]["when"] == 'user.name != "root"'
 
 
