@@ -1,4 +1,4 @@
-"""Gives some of Kubespray's tasks a further `when`, as they are queued."""
+"""Gives some of Kubespray's tasks a further `when`, or an `until`, as they are queued."""
 
 from __future__ import annotations
 
@@ -21,6 +21,7 @@ from ansible_collections.sprayguard.core.plugins.plugin_utils._kubespray import 
 class Rule(NamedTuple):
     condition: str
     work: str
+    retries: int
 
 
 @dataclass
@@ -55,7 +56,7 @@ def table(savings: Iterable[Saving], roles: Path) -> dict[str, dict[Path, Rule]]
             continue
         for file, conditions in saving.conditions.items():
             for name, condition in conditions.items():
-                found.setdefault(name, {})[(roles / file).resolve()] = Rule(condition, saving.work)
+                found.setdefault(name, {})[(roles / file).resolve()] = Rule(condition, saving.work, saving.retries)
     return found
 
 
@@ -69,7 +70,9 @@ def install() -> None:
     def queue_task(self: Any, host: Any, task: Any, task_vars: dict[str, Any], play_context: Any) -> None:
         by_file = rules.get(task.name)
         if rule := by_file and by_file.get(Path(task.get_path().rpartition(":")[0]).resolve()):
-            if rule.condition not in task.when:
+            if rule.retries:
+                task.until, task.retries = [rule.condition], rule.retries
+            elif rule.condition not in task.when:
                 task.when = [rule.condition, *task.when]  # its own may read what a skipped task would have registered
             task_vars[REPEATS] = False
             with contextlib.suppress(AnsibleError):  # the task meets the same fault, and reports it

@@ -21,6 +21,7 @@ class Saving:
     also_read: tuple[str, ...]  # further files that the conditions were worked out from
     digest: str  # of all those files
     work: str = ""  # a template. If the task has done this same work on the host in this play, REPEATS is true
+    retries: int = 0  # if any, the conditions say when the task need not be tried again
 
     def found_digest(self, roles: Path) -> str:
         files = [roles / name for name in (*self.conditions, *self.also_read)]
@@ -52,6 +53,7 @@ _DNS_QUESTIONS = (
     *("Target resolv.conf files", "Check if /etc/dhclient.conf exists", "Check if /etc/dhcp/dhclient.conf exists"),
     *(f"Target dhclient conf file for {path}" for path in ("/etc/dhclient.conf", "/etc/dhcp/dhclient.conf")),
 )
+_NO_LATE_POD = "'[ERROR CreateJob]' not in kubeadm_upgrade.stderr | default('')"
 _DEPLOYS = "_rendered_only_paths is not defined"
 _ENGINE = "container-engine/validate-container-engine/tasks/main.yml"
 
@@ -142,5 +144,18 @@ SAVINGS = (
         },
         (),
         "3aec014a4e6df77a",
+    ),
+    # A new kubelet may restart the leading scheduler and controller manager, whose leases outlast kubeadm's 15 s for
+    # a test pod. That check comes before kubeadm changes anything.
+    Saving(
+        "gives an upgrade's test pod time for a change of leaders",
+        {
+            f"{_PLANE}/kubeadm-upgrade.yml": {
+                "Kubeadm | Upgrade first control plane node to {{ kube_version }}": _NO_LATE_POD,
+            }
+        },
+        (),
+        "f53e402d50c6f79d",
+        retries=3,
     ),
 )
