@@ -93,6 +93,18 @@ def test_workers_that_fetch_etcds_certificates_keep_their_token():
     assert [runs(TOKEN, "main.yml", **joined, etcd_deployment_type=kind) for kind in kinds] == [True, False]
 
 
+def test_an_upgrade_is_tried_again_only_if_its_test_pod_was_late():
+    name = "Kubeadm | Upgrade first control plane node to {{ kube_version }}"
+    (task,) = (
+        one for one in tasks_in(ROLES / "kubernetes/control-plane/tasks/kubeadm-upgrade.yml") if one["name"] == name
+    )
+    errors = [{"stderr": text} for text in ('\t[ERROR CreateJob]: Job "x"', "[ERROR ControlPlaneNodesReady]", "")] + [
+        {}
+    ]
+    ends = [runs(name, "kubeadm-upgrade.yml", **{task["register"]: error}) for error in errors]
+    assert (ends, [rule.retries for rule in table(SAVINGS, ROLES)[name].values()]) == ([False, True, True, True], [3])
+
+
 def test_only_a_comparison_skips_the_questions_about_dns():
     cases = [{"_rendered_only_paths": True}, {}]
     assert [runs("Check resolvconf", "0020-set_facts.yml", **case) for case in cases] == [False, True]
