@@ -79,9 +79,12 @@ def test_a_workload_that_does_not_come_back_stops_the_upgrade(cluster, jobs):
 
 
 def test_a_killed_upgrade_goes_on_and_leaves_no_node_cordoned(cluster, jobs):
+    """On the way, kubeadm's test pod does not start at the first try."""
+    cluster.kubectl("create", "quota", "no-jobs", "--namespace=kube-system", "--hard=count/jobs.batch=0")
     with BusyClient(cluster, jobs.stored) as client:
-        with jobs.running("upgrade_cluster", until=r"TASK .*Cordon node.*\nchanged: \[cp2"):
-            pass
+        with jobs.running("upgrade_cluster", until="RETRYING.*Upgrade first control plane") as process:
+            cluster.kubectl("delete", "quota", "no-jobs", "--namespace=kube-system")
+            jobs.wait_for(process, r"TASK .*Cordon node.*\nchanged: \[cp2")
         assert cluster.get("node", "cp2")["spec"]["unschedulable"]
         run = jobs.succeed("upgrade_cluster")
     assert (client.silent_rounds, run.output.count("Stop if the cluster is less healthy")) == (0, len(cluster.nodes))
