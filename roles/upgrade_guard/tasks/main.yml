@@ -37,6 +37,13 @@
     _upgrade_guard_seconds: "{{ upgrade_guard_timeout }}"
   when: "'k8s_cluster' in group_names"
 
+# Kubespray restarts the kubelet just as it changes etcd's manifest. The new kubelet may then start no pod until two of
+# its requests to the API server, which lacks that etcd, have timed out.
+- name: Have Kubespray wait longer for an API server whose etcd restarts  # noqa: var-naming[no-role-prefix]
+  ansible.builtin.set_fact:
+    control_plane_health_retries: "{{ control_plane_health_retries | default(300) }}"
+  when: _layout_etcd_in_pods and _layout_is_control_plane
+
 # Kubespray would take a node that a killed run left cordoned for one that the operator cordoned.
 - name: Note which nodes take pods  # noqa: run-once[task]
   sprayguard.core.node_turn:
