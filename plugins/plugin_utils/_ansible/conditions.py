@@ -68,7 +68,7 @@ def install() -> None:
     queue, rules = StrategyBase._queue_task, table(SAVINGS, folder / "roles")
 
     def queue_task(self: Any, host: Any, task: Any, task_vars: dict[str, Any], play_context: Any) -> None:
-        by_file = rules.get(task.name)
+        by_file = rules.get((task.get_ds() or {}).get("name", ""))  # as written: task.name is rendered by now
         if rule := by_file and by_file.get(Path(task.get_path().rpartition(":")[0]).resolve()):
             if rule.retries:
                 task.until, task.retries = [rule.condition], rule.retries
