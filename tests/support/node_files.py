@@ -1,5 +1,6 @@
 """The files that a deploy writes, in a form in which two clusters of the lab can be compared."""
 
+import re
 import subprocess
 
 from tests.support.cluster import LOGS
@@ -18,5 +19,7 @@ def node_files(nodes, *runner):
     for node in nodes:
         command = [*runner, "sh", "-c", f"ssh -F ~/.ssh/config {node} sudo sh"]
         listing = subprocess.check_output(command, input=LISTING, errors="replace")
+        # kubeadm lists etcd's members by their ids, which are random.
+        listing = re.sub(r"(?<=--initial-cluster=).*", lambda found: ",".join(sorted(found[0].split(","))), listing)
         files |= {f"{path} on {node}": text for path, text in (one.split("\n", 1) for one in listing.split("\0")[1:])}
     return files
