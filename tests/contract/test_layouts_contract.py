@@ -79,3 +79,12 @@ def test_etcd_on_the_host_listens_on_ipv4s_loopback_in_every_cluster():
     for name, port in (("etcd", 2379), ("etcd-events", 2383)):
         text = (ROLES / f"etcd/templates/{name}.env.j2").read_text()
         assert re.search(rf"(?m)^ETCD_LISTEN_CLIENT_URLS=.*,https://127\.0\.0\.1:{port}$", text)
+
+
+def test_an_upgrade_can_tell_the_operators_patience_from_kubesprays():
+    """The upgrade's guard sees kubespray_defaults, but not the defaults of the role that waits."""
+    files = [file for file in ROLES.glob("**/*.yml") if "control_plane_health_retries" in file.read_text()]
+    assert sorted(file.relative_to(ROLES).parts[:3] for file in files) == [
+        ("kubernetes", "control-plane", "defaults"),
+        ("kubernetes", "control-plane", "handlers"),
+    ]
