@@ -21,5 +21,6 @@ def node_files(nodes, *runner):
         listing = subprocess.check_output(command, input=LISTING, errors="replace")
         # kubeadm lists etcd's members by their ids, which are random.
         listing = re.sub(r"(?<=--initial-cluster=).*", lambda found: ",".join(sorted(found[0].split(","))), listing)
+        listing = re.sub(r'(?<="subnet":")[\d.]+', "", listing)  # pod ranges are given out in the order of joining
         files |= {f"{path} on {node}": text for path, text in (one.split("\n", 1) for one in listing.split("\0")[1:])}
     return files
