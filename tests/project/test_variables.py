@@ -11,4 +11,4 @@ def test_each_private_variable_that_is_used_is_defined():
     paths = [*ROOT.glob("roles/*/*/*.yml"), *ROOT.glob("playbooks/*.yml"), *ROOT.glob("playbooks/plays/*.yml")]
     text = "\n".join(path.read_text() for path in paths)
     defined = {*re.findall(r"^[ -]*(_\w+):", text, re.MULTILINE), *re.findall(r"(?:register|_var): (_\w+)", text)}
-    assert set(re.findall(r"(?<![\w*])_[a-z]\w+", text)) - defined == SET_BY_ACTIONS
+    assert set(re.findall(r"(?<![\w*/])_[a-z]\w+", text)) - defined == SET_BY_ACTIONS
