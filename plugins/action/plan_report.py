@@ -52,7 +52,7 @@ class ActionModule(JobAction):
         if self.job.name == "apply" and found.first:
             raise RefusalError(f"apply.yml cannot make all of these changes. Run {' and '.join(found.first)} first.")
         if self.job.name == "plan" and found.count and boolean(self.value("plan_fail_on_change")):
-            raise RefusalError(f"The cluster differs from the inventory in {found.count} places; see above.")
+            raise RefusalError(f"The cluster differs from the inventory. Differences listed above: {found.count}.")
 
     def _settle(self, found: Differences) -> dict[str, Any]:
         """At a job's end. Kubespray applies the kubelet's and the runtime's settings itself, and has the last word."""
