@@ -24,7 +24,9 @@ def task_outcomes(output):
 
 
 def file_digests(nodes):
-    return {name: f"{zlib.crc32(text.encode()):08x}" for name, text in node_files(nodes, ROOT / "lab/run").items()}
+    """Each file's mode and owner, and a digest of its text."""
+    files = {name: text.partition("\n") for name, text in node_files(nodes, ROOT / "lab/run").items()}
+    return {name: f"{access} {zlib.crc32(text.encode()):08x}" for name, (access, _, text) in files.items()}
 
 
 def differences(stock, ours):
