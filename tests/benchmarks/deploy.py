@@ -12,11 +12,10 @@ from ansible_collections.sprayguard.core.plugins.plugin_utils._profile import de
 
 from lab import shapes
 from tests.benchmarks.deploy_outcome import differences, file_digests, task_outcomes
-from tests.benchmarks.timing import timed
+from tests.benchmarks.timing import LOGS, timed
 from tests.support.controls_page import PROFILE
 from tests.support.paths import ROOT
 
-LOGS = ROOT / ".cache" / "bench"
 FAST = "ANSIBLE_STRATEGY=sprayguard.core.fast"
 STOCK, OURS = "kubernetes_sigs.kubespray.{}", "playbooks/{}.yml"
 WAYS = {"stock": (STOCK, []), "mitogen": (STOCK, [FAST]), "default": (OURS, []), "fast": (OURS, [FAST])}

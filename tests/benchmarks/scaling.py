@@ -10,8 +10,7 @@ import tempfile
 from pathlib import Path
 
 from lab.node import Node
-from tests.benchmarks.deploy import LOGS
-from tests.benchmarks.timing import timed
+from tests.benchmarks.timing import LOGS, timed
 
 PLAYBOOKS = ("preflight", "plan", "audit", "verify", "cleanup")
 OWN_HOSTS = 4

@@ -11,6 +11,8 @@ import psutil
 
 from tests.support.paths import ROOT
 
+LOGS = ROOT / ".cache" / "bench"
+
 
 @dataclass
 class Figures:
