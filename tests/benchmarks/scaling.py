@@ -14,7 +14,12 @@ from tests.benchmarks.timing import LOGS, timed
 
 PLAYBOOKS = ("preflight", "plan", "audit", "verify", "cleanup")
 OWN_HOSTS = 4
-SETTINGS = {"host_checks_skip": ["name", "machine_id"], "verify_wait": 0}
+SETTINGS = {
+    "host_checks_skip": ["name", "machine_id"],
+    "verify_wait": 0,
+    "kube_network_node_prefix": 27,  # the pod network then has room for 512 nodes
+    "kubelet_max_pods": 30,
+}
 
 
 def stand_ins(count):
