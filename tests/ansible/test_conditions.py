@@ -98,9 +98,8 @@ def test_an_upgrade_is_tried_again_only_if_its_test_pod_was_late():
     (task,) = (
         one for one in tasks_in(ROLES / "kubernetes/control-plane/tasks/kubeadm-upgrade.yml") if one["name"] == name
     )
-    errors = [{"stderr": text} for text in ('\t[ERROR CreateJob]: Job "x"', "[ERROR ControlPlaneNodesReady]", "")] + [
-        {}
-    ]
+    texts = '\t[ERROR CreateJob]: Job "x"', "[ERROR ControlPlaneNodesReady]", ""
+    errors = [*({"stderr": text} for text in texts), {}]
     ends = [runs(name, "kubeadm-upgrade.yml", **{task["register"]: error}) for error in errors]
     assert (ends, [rule.retries for rule in table(SAVINGS, ROLES)[name].values()]) == ([False, True, True, True], [3])
 
