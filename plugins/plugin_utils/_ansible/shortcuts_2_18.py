@@ -40,6 +40,7 @@ LIGHT = {
 }
 PURE_LOOKUP = "sprayguard.core.cluster"  # any other may have effects
 BUDGET = 40  # loop items and reads of hostvars, beyond which a task is worth another core
+NEW_OBJECTS = 20_000  # between two searches for garbage; Python's default is 700
 NEEDS_WORKER = "{{ lookup('') }}"
 
 
@@ -53,6 +54,13 @@ def install() -> None:
     _hand_over_large_values()
     _render_addresses_once()
     _list_collections_once()
+    _collect_less()
+
+
+def _collect_less() -> None:
+    """The playbook is loaded, and lasts. To search it for garbage takes time, and copies the pages that forks share."""
+    gc.freeze()
+    gc.set_threshold(NEW_OBJECTS)
 
 
 def _share_templates() -> None:
