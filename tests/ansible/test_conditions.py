@@ -104,6 +104,14 @@ def test_an_upgrade_is_tried_again_only_if_its_test_pod_was_late():
     assert (ends, [rule.retries for rule in table(SAVINGS, ROLES)[name].values()]) == ([False, True, True, True], [3])
 
 
+def test_kube_router_gets_as_long_to_become_ready_as_kubespray_gives_it():
+    name = "Kube-router | Wait for kube-router pods to be ready"
+    ((file, rule),) = table(SAVINGS, ROLES)[name].items()
+    (task,) = (one for one in tasks_in(file) if one["name"] == name)
+    assert (rule.condition, rule.retries * rule.delay) == (task["until"], task["retries"] * task["delay"])
+    assert rule.delay < task["delay"]
+
+
 def test_only_a_comparison_skips_the_questions_about_dns():
     cases = [{"_rendered_only_paths": True}, {}]
     assert [runs("Check resolvconf", "0020-set_facts.yml", **case) for case in cases] == [False, True]

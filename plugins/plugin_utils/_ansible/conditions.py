@@ -22,6 +22,7 @@ class Rule(NamedTuple):
     condition: str
     work: str
     retries: int
+    delay: int
 
 
 @dataclass
@@ -56,7 +57,8 @@ def table(savings: Iterable[Saving], roles: Path) -> dict[str, dict[Path, Rule]]
             continue
         for file, conditions in saving.conditions.items():
             for name, condition in conditions.items():
-                found.setdefault(name, {})[(roles / file).resolve()] = Rule(condition, saving.work, saving.retries)
+                rule = Rule(condition, saving.work, saving.retries, saving.delay)
+                found.setdefault(name, {})[(roles / file).resolve()] = rule
     return found
 
 
@@ -71,7 +73,7 @@ def install() -> None:
         by_file = rules.get((task.get_ds() or {}).get("name", ""))  # as written: task.name is rendered by now
         if rule := by_file and by_file.get(Path(task.get_path().rpartition(":")[0]).resolve()):
             if rule.retries:
-                task.until, task.retries = [rule.condition], rule.retries
+                task.until, task.retries, task.delay = [rule.condition], rule.retries, rule.delay
             elif rule.condition not in task.when:
                 task.when = [rule.condition, *task.when]  # its own may read what a skipped task would have registered
             task_vars[REPEATS] = False

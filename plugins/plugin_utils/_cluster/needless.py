@@ -22,6 +22,7 @@ class Saving:
     digest: str  # of all those files
     work: str = ""  # a template. If the task has done this same work on the host in this play, REPEATS is true
     retries: int = 0  # if any, the conditions say when the task need not be tried again
+    delay: int = 5  # seconds between two tries
 
     def found_digest(self, roles: Path) -> str:
         files = [roles / name for name in (*self.conditions, *self.also_read)]
@@ -144,6 +145,18 @@ SAVINGS = (
         },
         (),
         "3aec014a4e6df77a",
+    ),
+    Saving(
+        "looks for kube-router's pods every 2 s",
+        {
+            "network_plugin/kube-router/tasks/main.yml": {
+                "Kube-router | Wait for kube-router pods to be ready": 'pods_not_ready.stdout.find("kube-router")==-1'
+            }
+        },
+        (),
+        "f7b94a760ecb6fc0",
+        retries=150,
+        delay=2,
     ),
     # A new kubelet may restart the leading scheduler and controller manager, whose leases outlast kubeadm's 15 s for
     # a test pod. That check comes before kubeadm changes anything.
