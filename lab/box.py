@@ -2,16 +2,17 @@
 
 from __future__ import annotations
 
+import base64
 import json
 import shutil
 from pathlib import Path
 
-from lab import systems
+from lab import programs, systems
 from lab.cache import cached
 from lab.shell import LabError, run
 
 PACKAGES = "linux-image-cloud-amd64,udev,ifupdown,isc-dhcp-client,netbase"
-GIGABYTES = 10
+GIGABYTES = 20
 PREPARE = """
 set -e
 useradd --create-home --shell /bin/bash --password '*' vagrant
@@ -24,6 +25,8 @@ echo '/dev/vda / ext4 defaults 0 0' >/etc/fstab
 echo box >/etc/hostname
 echo '127.0.0.1 localhost' >/etc/hosts
 : >/etc/apt/sources.list
+echo '{seccomp}' | base64 --decode >/usr/local/lib/libseccomp.so.2
+ldconfig
 systemctl mask apparmor.service e2scrub_reap.service apt-daily.timer apt-daily-upgrade.timer
 """
 # The disk has no boot loader, so QEMU is given the kernel.
@@ -47,7 +50,8 @@ def build() -> Path:
     if not key or not shutil.which("qemu-img"):
         raise LabError("the box needs Debian's packages vagrant and qemu-utils. Install them.")
     include = f"--include={systems.NODE_PACKAGES},{systems.KUBESPRAY_PACKAGES['bookworm']},{PACKAGES}"
-    script = PREPARE.format(key=key.read_text().strip())
+    seccomp = (programs.runtime() / "lib" / "libseccomp.so.2").read_bytes()  # conda-forge's runc needs a newer one
+    script = PREPARE.format(key=key.read_text().strip(), seccomp=base64.b64encode(seccomp).decode())
     root = systems.debian("box-root", "bookworm", "--variant=minbase", include, script=script)
 
     def make(folder: Path) -> None:

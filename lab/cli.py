@@ -8,7 +8,7 @@ import signal
 import sys
 from collections.abc import Callable
 
-from lab import box, controller, lifecycle, prerequisites, saves
+from lab import controller, emulation, lifecycle, prerequisites, saves
 from lab.node import Node
 from lab.settings import CACHE
 from lab.shapes import SHAPES, VERSIONS, Shape
@@ -24,7 +24,7 @@ def purge() -> None:
 
 LAB_COMMANDS: dict[str, tuple[Callable[[], object], str]] = {
     "check": (prerequisites.check, "check that this machine can run the lab"),
-    "box": (lambda: print(box.build()), "build a Vagrant box for vms/emulated, and print its path"),
+    "box": (lambda: print(emulation.build()), "build a box and a mirror for vms/emulated, and print the box's path"),
     "down": (lifecycle.down, "stop and delete the lab, but keep what was built or saved"),
     "purge": (purge, "the same, and delete what was built or saved"),
 }

@@ -1,6 +1,5 @@
 """The lab's Ansible controller: its inventory, its SSH key, and running a command as it."""
 
-import json
 import os
 import shlex
 from collections.abc import Sequence
@@ -8,9 +7,9 @@ from typing import NoReturn
 
 import yaml
 
-from lab import fence, inventory, mirror, network, shapes
+from lab import fence, inventory, network, services, shapes
 from lab.node import Node
-from lab.settings import FILES, GATEWAY, ROOT, STATE
+from lab.settings import FILES, ROOT, STATE
 from lab.shell import run
 
 FOLDER = STATE / "controller"
@@ -43,9 +42,8 @@ def describe(nodes: Sequence[Node]) -> None:
     direct = {"ansible_ssh_common_args": shlex.join(["-F", str(SSH_CONFIG)])}
     variables["all"] = {
         **yaml.safe_load((FILES / "variables.yml").read_text()),
-        **json.loads((SITE / mirror.VARIABLES).read_text()),
+        **services.variables(SITE),
         **(fence.variables(KEY, SSH_CONFIG) if shape.is_fenced else direct),
-        "upstream_dns_servers": [GATEWAY],
         # The machine's /tmp is not the lab's.
         "download_cache_dir": str(TMP / "kubespray_cache"),
         "tmp_audit_controller_paths": [str(TMP), str(HOME / ".ansible" / "tmp")],

@@ -3,15 +3,14 @@
 import contextlib
 import fcntl
 import shutil
-import sys
 from collections.abc import Iterator
 from pathlib import Path
 
-from lab import controller, fence, mirror, network, node, prerequisites, programs, shapes, systems
+from lab import controller, fence, mirror, network, node, prerequisites, programs, services, shapes, systems
 from lab.node import Node
-from lab.settings import GATEWAY, HOME, LOGS, ROOT, STATE
+from lab.settings import HOME, LOGS, ROOT, STATE
 from lab.shapes import Shape
-from lab.shell import LabError, run, say, spawn
+from lab.shell import LabError, run, say
 
 READY = STATE / "ready"
 BASTION_SETTINGS = ROOT / "kubespray" / "playbooks" / "ssh-bastion.conf"  # Kubespray writes the hosts' addresses there
@@ -82,10 +81,7 @@ def require_own() -> None:
 def start_services() -> None:
     LOGS.mkdir(exist_ok=True)
     network.create()
-    spawn("mirror", *network.enter(), sys.executable, "-B", "-m", "lab.server", controller.SITE, cwd=ROOT)
-    corefile = STATE / "Corefile"
-    corefile.write_text(f".:53 {{\n bind {GATEWAY}\n template ANY ANY {{\n  rcode NXDOMAIN\n }}\n}}\n")
-    spawn("dns", *network.enter(), programs.runtime() / "bin" / "coredns", "-conf", corefile)
+    services.start(controller.SITE, LOGS, *network.enter())
 
 
 def add(member: Node) -> None:

@@ -24,9 +24,9 @@ def run(*command: str | Path, stdin: str = "", cwd: Path | None = None, env: Map
     return done.stdout
 
 
-def spawn(name: str, *command: str | Path, cwd: Path | None = None) -> None:
+def spawn(name: str, *command: str | Path, cwd: Path | None = None, logs: Path = LOGS) -> None:
     """Start a program that outlives this one, out of reach of the terminal's Ctrl-C."""
-    with (LOGS / f"{name}.log").open("ab") as log:
+    with (logs / f"{name}.log").open("ab") as log:
         subprocess.Popen(command, cwd=cwd, stdin=subprocess.DEVNULL, stdout=log, stderr=log, start_new_session=True)
 
 

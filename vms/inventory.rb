@@ -36,7 +36,7 @@ module Sprayguard
         kube_node: group(@settings.workers.empty? ? planes : @settings.workers),
         etcd: group(planes.first(planes.size.odd? ? planes.size : planes.size - 1)), # Kubespray wants an odd number
         k8s_cluster: { children: { kube_control_plane: nil, kube_node: nil } },
-        all: { vars: variables }
+        all: { vars: variables.transform_keys(&:to_s).merge(@settings.variables) }
       }
     end
 

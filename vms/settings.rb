@@ -1,9 +1,10 @@
 require "shellwords"
+require "yaml"
 
 module Sprayguard
   # The machines, and what the environment may change about them.
   class Settings
-    attr_reader :root, :box, :cpus, :memory, :control_planes, :workers, :ansible_arguments
+    attr_reader :root, :box, :cpus, :memory, :control_planes, :workers, :ansible_arguments, :variables
 
     def initialize(env, root)
       @env = env
@@ -14,6 +15,7 @@ module Sprayguard
       @control_planes = addresses("cp", 10, number("CONTROL_PLANES", [created("cp"), 3].max, 1..9))
       @workers = addresses("w", 20, number("WORKERS", created("w"), 0..200))
       @ansible_arguments = Shellwords.split(text("ANSIBLE_ARGS", ""))
+      @variables = mapping("VARIABLES")
     end
 
     def machines
@@ -30,6 +32,14 @@ module Sprayguard
     def number(name, default, range)
       value = Integer(text(name, default), 10, exception: false)
       range.cover?(value) ? value : refuse(name, "a number from #{range.min} to #{range.max}")
+    end
+
+    def mapping(name)
+      path = text(name, "")
+      content = path.empty? ? {} : YAML.safe_load(File.read(path, encoding: "bom|utf-8"), aliases: true)
+      content.is_a?(Hash) ? content : refuse(name, "a YAML file of variables")
+    rescue SystemCallError, Psych::Exception
+      refuse(name, "a YAML file of variables")
     end
 
     # So that `vagrant destroy` finds every machine without being given the counts again.

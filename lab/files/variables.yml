@@ -1,18 +1,8 @@
 ---
-# What the lab's inventory adds to inventory/sample. lab/mirror.py adds versions, addresses and checksums.
+# What the lab's inventory adds to inventory/sample. See offline.yml too.
 ansible_user: lab
 ansible_python_interpreter: auto_silent
 kubeconfig_localhost: true
-
-# Kubespray's offline mode
-kube_image_repo: "{{ registry_host }}"
-docker_image_repo: "{{ registry_host }}"
-quay_image_repo: "{{ registry_host }}"
-nginx_image_tag: lab
-containerd_registries_mirrors:
-  - prefix: "{{ registry_host }}"
-    server: "http://{{ registry_host }}"
-    mirrors: []
 
 # A node is a container: it cannot load kernel modules, raise its limits or lower OOM scores.
 containerd_extra_runtime_args:
@@ -35,11 +25,3 @@ sysctl_unsupported_entries: [
 # From 1.35 on, the kubelet and kubeadm each refuse a machine with cgroup v1.
 kubelet_fail_cgroup_v1: false
 kubeadm_ignore_preflight_errors: [SystemVerification]
-
-# The nodes share one network, so kube-router needs no tunnels. The lab has no images for the DNS cache and autoscaler.
-kube_network_plugin: kube-router
-kube_router_extra_args:
-  - --enable-overlay=false
-  - --bgp-graceful-restart-deferral-time=30s  # or a node that joins soon after a run waits six minutes for its routes
-enable_nodelocaldns: false
-enable_dns_autoscaler: false

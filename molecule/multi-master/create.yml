@@ -6,7 +6,7 @@
     names: "{{ molecule_yml.platforms | map(attribute='name') }}"
   environment:
     SPRAYGUARD_CONTROL_PLANES: "{{ names | select('match', 'cp') | length }}"
-    SPRAYGUARD_WORKERS: "{{ names | select('match', 'w') | length }}"
+    SPRAYGUARD_WORKERS: "{{ lookup('ansible.builtin.env', 'SPRAYGUARD_WORKERS') or names | select('match', 'w') | length }}"
   tasks:
     - name: Boot them from the Vagrantfile
       ansible.builtin.command:

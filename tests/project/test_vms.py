@@ -83,7 +83,17 @@ def test_box_counts_memory_and_subnet_can_be_set(run):
 
 
 @needs_vagrant
-@pytest.mark.parametrize(("name", "value"), [("WORKERS", "two"), ("CONTROL_PLANES", "0"), ("SUBNET", "10.1.0.0/16")])
+def test_a_file_adds_variables(run, tmp_path):
+    (tmp_path / "mine.yml").write_bytes(b"\xef\xbb\xbfverify_wait: 900\r\nansible_user: me\r\n")
+    first = load(run, VARIABLES="mine.yml")[1]["_meta"]["hostvars"]["cp1"]
+    assert (first["verify_wait"], first["ansible_user"], first["kubeconfig_localhost"]) == (900, "me", True)
+
+
+@needs_vagrant
+@pytest.mark.parametrize(
+    ("name", "value"),
+    [("WORKERS", "two"), ("CONTROL_PLANES", "0"), ("SUBNET", "10.1.0.0/16"), ("VARIABLES", "absent.yml")],
+)
 def test_a_bad_setting_is_named(run, name, value):
     done = run("vagrant", "validate", "--ignore-provider", **{name: value})
     assert (done.returncode, f'SPRAYGUARD_{name} is "{value}". Set it to' in done.stderr) == (1, True), done.stderr
