@@ -163,3 +163,13 @@ def test_a_deploy_goes_through_its_phases():
     roles = [f"{ours}scrub", f"{theirs}etcd", f"{theirs}adduser", f"{theirs}network_plugin/calico", f"{ours}scrub"]
     seen = itertools.accumulate(roles, lambda phase, role: phases.after(phase, role, "", False), initial=phases.CHECKS)
     assert list(seen) == ["checks", "checks", "etcd", "etcd", "network", "our checks"]
+
+
+def test_no_phase_comes_twice_when_kubespray_returns_to_a_role():
+    roles = ["kubernetes/preinstall", "kubernetes/kubeadm", "network_plugin/cni"]
+    roles += ["kubernetes/kubeadm", "kubernetes-apps/ansible", "kubernetes/preinstall", "kubernetes/preinstall"]
+    seen = itertools.accumulate(
+        roles, lambda phase, role: phases.after(phase, f"kubernetes_sigs.kubespray.{role}", "", False), initial="checks"
+    )
+    named = [phase for phase, _ in itertools.groupby(seen)]
+    assert named == ["checks", "hosts", "workers", "network", "add-ons", "hosts' DNS"]

@@ -24,6 +24,11 @@ OURS = {
     "hardening_os": "operating system",
     "backup": BACKUP,
 }
+# Roles that come back: the workers' for a handler, and the hosts' to give them the cluster's DNS.
+_LATE = {
+    ("network", "workers"): "network",
+    **{(phase, "hosts"): "hosts' DNS" for phase in ("network", "add-ons", "hosts' DNS")},
+}
 _THEIRS = "kubernetes_sigs.kubespray."
 
 
@@ -31,7 +36,8 @@ def after(phase: str, role: str, task: str, is_step: bool) -> str:
     """The phase once this task has run. A step of a job's plan is one of its own."""
     if role.startswith(_THEIRS):
         name = role.removeprefix(_THEIRS)
-        return KUBESPRAY.get(name) or KUBESPRAY.get(name.partition("/")[0], phase)
+        theirs = KUBESPRAY.get(name) or KUBESPRAY.get(name.partition("/")[0], phase)
+        return _LATE.get((phase, theirs), theirs)
     ours = OURS.get(role.removeprefix("sprayguard.core."), phase)
     is_preparing = phase == CHECKS and ours != BACKUP  # those roles also have a part before Kubespray's
     return task if is_step else phase if is_preparing else ours
