@@ -201,6 +201,23 @@ class Cluster:
         finally:
             self.machine("start", name)
             eventually(lambda: self.wait_for(name), 300)
+            if name in self.nodes:
+                self.wait_for_services(name)
+
+    def wait_for_services(self, name):
+        """At a boot, kube-router can delete a chain that kube-proxy has just made, and kube-proxy then gives up."""
+        via = name if name in self.control_planes else None
+        address = self.get("service", "kubernetes", via=via)["spec"]["clusterIP"]
+
+        def reaches_one():
+            self.host(name).check_output("curl -sk --noproxy '*' -m 3 https://%s/livez", address)
+
+        try:
+            eventually(reaches_one, 30)
+        except AssertionError:
+            which = "--namespace=kube-system", "--selector=k8s-app=kube-proxy", f"--field-selector=spec.nodeName={name}"
+            self.kubectl("delete", "pod", *which, via=via)
+            eventually(reaches_one)
 
     def wait_for(self, name):
         via = name if name in self.control_planes else None
