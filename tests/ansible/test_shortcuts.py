@@ -1,5 +1,7 @@
 """With and without the shortcuts, a playbook does and prints the same."""
 
+from collections import Counter
+
 import pytest
 import yaml
 from ansible.utils.unsafe_proxy import wrap_var
@@ -116,6 +118,7 @@ def test_the_output_and_the_number_of_lookups_are_the_same(controller, strategy)
     own = "class FilterModule:\n    def filters(self):\n        return {'upper': lambda text: 'mine'}\n"
     controller.write("roles/own_filter/filter_plugins/own.py", own)
     env = {"ANSIBLE_CALLBACK_PLUGINS": str(ROOT / "playbooks/callback_plugins"), "ANSIBLE_STRATEGY": strategy}
+    env["ANSIBLE_FORKS"] = "1"  # or an include names its hosts in the order in which their workers end
 
     def outcome(enabled):
         counter.write_text("")
@@ -124,12 +127,12 @@ def test_the_output_and_the_number_of_lookups_are_the_same(controller, strategy)
         assert run.code == 0, run.output
         varying = '"delta"', " finished in ", "/sprayguard/logs/"
         lines = [line for line in run.output.splitlines() if not any(words in line for words in varying)]
-        return sorted(lines), counter.read_text()
+        return Counter(lines), counter.read_text()
 
-    with_them = outcome("true")
-    assert with_them == outcome("false")
-    assert with_them[1].count("x") >= 6
-    assert sum('"mine"' in line for line in with_them[0]) == 3
+    (lines, lookups), (usual_lines, usual_lookups) = outcome("true"), outcome("false")
+    assert (lines - usual_lines, usual_lines - lines, lookups) == ({}, {}, usual_lookups)
+    assert lookups.count("x") >= 6
+    assert sum('"mine"' in line for line in lines.elements()) == 3
 
 
 @pytest.mark.parametrize(("enabled", "workers"), [("true", 0), ("false", 6)])
