@@ -50,7 +50,7 @@ def build() -> Path:
     if not key or not shutil.which("qemu-img"):
         raise LabError("the box needs Debian's packages vagrant and qemu-utils. Install them.")
     include = f"--include={systems.NODE_PACKAGES},{systems.KUBESPRAY_PACKAGES['bookworm']},{PACKAGES}"
-    seccomp = (programs.runtime() / "lib" / "libseccomp.so.2").read_bytes()  # conda-forge's runc needs a newer one
+    seccomp = programs.seccomp().read_bytes()
     script = PREPARE.format(key=key.read_text().strip(), seccomp=base64.b64encode(seccomp).decode())
     root = systems.debian("box-root", "bookworm", "--variant=minbase", include, script=script)
 

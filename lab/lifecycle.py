@@ -92,8 +92,7 @@ def add(member: Node) -> None:
         raise LabError(f"the shape {shape.name} has no place for {member.name}. Add one of cp1 to cp5, or w1 to w5.")
     try:
         member.create(root_of(shape, member), controller.public_key())
-        # conda-forge's runc needs a newer libseccomp than Debian 12 has.
-        shutil.copy(programs.runtime() / "lib" / "libseccomp.so.2", member.disk / "usr/local/lib")
+        shutil.copy(programs.seccomp(), member.disk / "usr/local/lib")
         run("ldconfig", "-r", member.disk)
         if shape.is_fenced:
             fence.furnish(member)

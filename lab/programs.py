@@ -32,6 +32,11 @@ def runtime() -> Path:
     return from_conda("runtime", f"runc={RUNC}", f"cni-plugins={CNI}", f"coredns={COREDNS}")
 
 
+def seccomp() -> Path:
+    """conda-forge's runc needs a newer libseccomp than Debian 12 has."""
+    return runtime() / "lib" / "libseccomp.so.2"
+
+
 def for_backups() -> dict[str, list[Path]]:
     folder = from_conda("backups", f"age={AGE}", f"rclone={RCLONE}") / "bin"
     return {"age": [folder / "age", folder / "age-keygen"], "rclone": [folder / "rclone"]}
