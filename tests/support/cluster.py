@@ -204,9 +204,13 @@ class Cluster:
             if name in self.nodes:
                 self.wait_for_services(name)
 
+    def own_plane(self, name):
+        """For `via`: a control plane answers for itself, and the first one for any other host."""
+        return name if name in self.control_planes else None
+
     def wait_for_services(self, name):
         """At a boot, kube-router can delete a chain that kube-proxy has just made, and kube-proxy then gives up."""
-        via = name if name in self.control_planes else None
+        via = self.own_plane(name)
         address = self.get("service", "kubernetes", via=via)["spec"]["clusterIP"]
 
         def reaches_one():
@@ -220,7 +224,7 @@ class Cluster:
             eventually(reaches_one)
 
     def wait_for(self, name):
-        via = name if name in self.control_planes else None
+        via = self.own_plane(name)
         self.kubectl("get", "--raw=/readyz", via=via)
         self.kubectl("wait", "--for=condition=Ready", f"node/{name}", "--timeout=10s", via=via)
 
