@@ -117,11 +117,11 @@ def _unfit(manifest: Mapping[str, Any], host: Survey) -> Iterator[str]:
     if host.settings["is_etcd"] and not then["etcd_name"]:
         yield f"{host.name} ran no etcd at the backup. Take it out of the inventory, restore, and add it again."
     if then["etcd_wal_dir"] or then.get("etcd_events_wal_dir"):
-        yield "restore.yml does not know an etcd with a folder of its own for its log (wal-dir). See docs/backup.md."
+        yield "restore.yml does not know an etcd with a folder of its own for its log (wal-dir). See docs/archive.md."
     if EVENTS in host.paths and "events" not in manifest and EVENTS not in host.folders:
         yield (
             f"The backup lacks the events' etcd, and {host.name} has none of its data left. Use a backup that has it, "
-            "or restore by hand as docs/backup.md says."
+            "or restore by hand as docs/archive.md says."
         )
     if lost := _lost_addresses(then, host):
         yield (
