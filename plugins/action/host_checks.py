@@ -18,8 +18,6 @@ class ActionModule(Action):
         verdict = rules.judge(hosts, float(self.args["free_gb"]), check_type_list(self.args["skip"] or []))
         self.warn(*verdict.warnings)
         if verdict.refusals:
-            raise RefusalError(
-                f"A deploy would fail on these hosts. {' '.join(verdict.refusals)} Nothing was changed. To go on in "
-                "spite of a check, name it in host_checks_skip."
-            )
+            ending = "Nothing was changed. To go on in spite of a check, name it in host_checks_skip."
+            raise RefusalError("\n".join(["A deploy would fail on these hosts.", *verdict.refusals, ending]))
         return {}

@@ -12,7 +12,7 @@ from pathlib import Path
 
 import pytest
 import yaml
-from ansible_collections.sprayguard.core.plugins.plugin_utils._console import failures, log, phases
+from ansible_collections.sprayguard.core.plugins.plugin_utils._console import failures, log, phases, summary
 
 from tests.support.controller import LOCAL
 from tests.support.keyed_nodes import Cluster, new_token
@@ -21,11 +21,11 @@ from tests.support.paths import KUBESPRAY, ROOT
 pytestmark = pytest.mark.kubespray
 
 
-def on_terminal(controller, *args, **env):
+def on_terminal(controller, *args, cwd=ROOT, **env):
     ours, theirs = pty.openpty()
     env |= {"PATH": f"{Path(sys.executable).parent}:/usr/bin:/bin", "HOME": str(controller.home), "LC_ALL": "C.UTF-8"}
     streams = dict.fromkeys(("stdin", "stdout", "stderr"), theirs)
-    with subprocess.Popen(["ansible-playbook", *args], cwd=ROOT, env=env, **streams):
+    with subprocess.Popen(["ansible-playbook", *args], cwd=cwd, env=env, **streams):
         os.close(theirs)
         seen = b""
         with contextlib.suppress(OSError):  # the terminal's end
@@ -136,6 +136,20 @@ def test_a_command_that_fails_without_a_word_shows_its_status():
     assert failures.Failure.of("Ask", result, result).cause == "It printed nothing, and ended with status 3."
 
 
+def test_a_guard_shows_every_reason_and_a_command_only_its_last_lines():
+    text = "\n".join(f"reason {number}" for number in range(20))
+    results = ({"msg": text}, {"msg": "non-zero return code", "rc": 1, "stderr": text})
+    shown = [failures.Failure.of("Refuse", one, one, is_guard=True).cause.splitlines() for one in results]
+    assert [len(lines) for lines in shown] == [20, failures.LAST_LINES]
+
+
+def test_paths_below_the_working_folder_are_shown_from_there(controller, run):
+    playbook = controller.write("preflight.yml", [{"import_playbook": str(ROOT / "playbooks/preflight.yml")}])
+    inventory = Path(run[1][2])
+    output = on_terminal(controller, playbook, "-i", inventory, cwd=inventory.parent, ANSIBLE_CONFIG=ROOT / "ansible.cfg")
+    assert re.search(rf"Next .* \S+/cluster.yml -i {inventory.name}\r", output), output
+
+
 def test_the_journal_is_read_once_for_hosts_that_fail_alike():
     failed = {
         name: failures.Failure("Join to cluster if needed", f"10.0.0.{name[1]} timed out") for name in ("w1", "w2")
@@ -173,3 +187,18 @@ def test_no_phase_comes_twice_when_kubespray_returns_to_a_role():
     )
     named = [phase for phase, _ in itertools.groupby(seen)]
     assert named == ["checks", "hosts", "workers", "network", "add-ons", "hosts' DNS"]
+    assert phases.after(phases.BACKUP, "kubernetes_sigs.kubespray.download", "", False) == phases.BACKUP
+
+
+@pytest.mark.parametrize("phase", [phases.CHECKS, phases.BACKUP])
+def test_preparing_for_kubespray_begins_no_phase(phase):
+    tops = yaml.safe_load((ROOT / "roles/scrub/tasks/begin.yml").read_text())
+    scrubs = [task["name"] for top in tops for task in top.get("block", [top])]
+    tasks = [*(("scrub", name) for name in scrubs), ("backup", "Attend to the backup timers, with the step check")]
+    assert {phases.after(phase, f"sprayguard.core.{role}", name, False) for role, name in tasks} == {phase}
+
+
+def test_the_summary_has_verifys_warnings():
+    ending = summary.Summary("verify", 0)
+    ending.read("etcd          cp1  ok       leader\ncertificates  cp2  warning  it has 21 days left")
+    assert list(ending.lines({}, None, None))[1:] == ["  Warning     certificates, cp2: it has 21 days left"]

@@ -82,9 +82,12 @@ def cleanup_command(
     return shlex.join(words), left_out
 
 
+def from_here(path: Path) -> str:
+    return str(path.relative_to(Path.cwd()) if path.is_relative_to(Path.cwd()) else path)
+
+
 def playbook_name(name: str) -> str:
-    playbook = Path(__file__).resolve().parents[3] / "playbooks" / f"{name}.yml"
-    return str(playbook.relative_to(Path.cwd()) if playbook.is_relative_to(Path.cwd()) else playbook)
+    return from_here(Path(__file__).resolve().parents[3] / "playbooks" / f"{name}.yml")
 
 
 def command_for(name: str, token_ids: Sequence[str], mask: Callable[[str], str]) -> tuple[str, list[str]]:
@@ -95,6 +98,7 @@ def command_for(name: str, token_ids: Sequence[str], mask: Callable[[str], str])
         "inventory": ("/etc/ansible/hosts",),
     }
     options = {key: value for key, value in context.CLIARGS.items() if value != defaults.get(key)}
+    options["inventory"] = [from_here(Path(source)) for source in options.get("inventory") or ()]
     command, left_out = cleanup_command(playbook_name(name), options, token_ids, mask)
     config = os.environ.get("ANSIBLE_CONFIG")
     return f"ANSIBLE_CONFIG={shlex.quote(config)} {command}" if config else command, left_out

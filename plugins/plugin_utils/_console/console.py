@@ -22,7 +22,9 @@ from ansible_collections.sprayguard.core.plugins.plugin_utils._console.screen im
 from ansible_collections.sprayguard.core.plugins.plugin_utils._verdict import printable
 
 # Of what our tasks print, the lines that only the log needs
-_DETAIL = re.compile(r"CHECK +HOST|\w+ +\S+ +(ok|skipped)  |Waiting for: |Report: |\w+: sha256:|(Verify|Audit): |$")
+_DETAIL = re.compile(
+    r"CHECK +HOST|\w+ +\S+ +(ok|skipped|warning)  |Waiting for: |Report: |\w+: sha256:|(Verify|Audit): |$"
+)
 _LISTING = ("syntax", "listtasks", "listtags", "listhosts")
 
 
@@ -108,7 +110,7 @@ class Console:
         self._regrouped[event.host] += event.has_regrouped
         if event.kind == "failed":
             is_guard = event.is_once and event.role.startswith("sprayguard.")
-            failure = failures.Failure.of(event.task, event.shown, event.whole)
+            failure = failures.Failure.of(event.task, event.shown, event.whole, is_guard)
             self._failures[event.host] = replace(failure, is_hosts=not is_guard)
         phase = phases.after(self._phase, event.role, event.task, event.is_step)
         if phase != self._phase and event.kind != "skipped" and not event.action.startswith("include"):

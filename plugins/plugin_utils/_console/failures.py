@@ -54,10 +54,12 @@ class Failure:
     is_hosts: bool = True  # one of our guards fails on whichever host is first, and names the hosts itself
 
     @classmethod
-    def of(cls, task: str, shown: Mapping[str, Any], whole: Mapping[str, Any]) -> Failure:
+    def of(cls, task: str, shown: Mapping[str, Any], whole: Mapping[str, Any], is_guard: bool = False) -> Failure:
         """`shown` is what no_log leaves of `whole`. Of a hidden download, it tells the server and the fault."""
         items = [one for one in shown.get("results", ()) if isinstance(one, Mapping)]
         result = next((one for one in items if one.get("failed") or one.get("unreachable")), shown)
+        if is_guard and result.get("msg") and "rc" not in result:  # it lists all its reasons
+            return cls(task, str(result["msg"]))
         if "censored" not in result:
             parts = [result.get("msg", ""), result.get("stderr") or result.get("module_stderr") or result.get("stdout")]
             text = "\n".join(str(part).strip() for part in parts if part and part != "non-zero return code")

@@ -24,11 +24,14 @@ OURS = {
     "hardening_os": "operating system",
     "backup": BACKUP,
 }
-# Roles that come back: the workers' for a handler, and the hosts' to give them the cluster's DNS.
+# Roles that come back: the workers' for a handler, the hosts' to give them the cluster's DNS, and downloads for age.
 _LATE = {
+    (BACKUP, "downloads"): BACKUP,
     ("network", "workers"): "network",
     **{(phase, "hosts"): "hosts' DNS" for phase in ("network", "add-ons", "hosts' DNS")},
 }
+# How the tasks end with which those roles only prepare for Kubespray
+_PREPARING = ("with the step check", "own join token", "no scrub revokes it", "an earlier scrub deleted")
 _THEIRS = "kubernetes_sigs.kubespray."
 
 
@@ -39,7 +42,7 @@ def after(phase: str, role: str, task: str, is_step: bool) -> str:
         theirs = KUBESPRAY.get(name) or KUBESPRAY.get(name.partition("/")[0], phase)
         return _LATE.get((phase, theirs), theirs)
     ours = OURS.get(role.removeprefix("sprayguard.core."), phase)
-    is_preparing = phase == CHECKS and ours != BACKUP  # those roles also have a part before Kubespray's
+    is_preparing = task.endswith(_PREPARING) or (phase == CHECKS and ours != BACKUP)
     return task if is_step else phase if is_preparing else ours
 
 

@@ -7,10 +7,12 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from ansible_collections.sprayguard.core.plugins.plugin_utils._ansible.command_line import from_here
 from ansible_collections.sprayguard.core.plugins.plugin_utils._console.phases import clock
 from ansible_collections.sprayguard.core.plugins.plugin_utils._verdict import printable, some_names
 
 PROOF = re.compile(r"(Verify|Audit): ")
+VERIFYS_WARNING = re.compile(r"^(\w+) +(\S+) +warning  (.*)", re.MULTILINE)
 # Kubespray causes these in every run, and they say nothing of the cluster.
 STRAY = re.compile(
     r"Could not match supplied host pattern, ignoring: (bastion|calico_rr|_kubespray_needs_etcd|\||first)$"
@@ -39,6 +41,7 @@ class Summary:
 
     def read(self, text: str) -> None:
         self.proofs |= {found[1]: line for line in text.splitlines() if (found := PROOF.match(line))}
+        self.warnings += [f"{check}, {host}: {detail}" for check, host, detail in VERIFYS_WARNING.findall(text)]
 
     def headline(self, has_failed: bool, now: float) -> str:
         return f"{self.playbook} {'failed after' if has_failed else 'finished in'} {clock(now - self.started)}."
@@ -51,8 +54,8 @@ class Summary:
             ("To change" if self.is_check else "Changed", f"tasks on {counts}" if counts else "nothing"),
             *(("Checked", line) for line in self.proofs.values()),
             *(("Warning", " ".join(warning.split())) for warning in dict.fromkeys(self.warnings)),
-            ("Reports", f"{', '.join(reports)} in {artifacts}" if reports else ""),
-            ("Kubeconfig", str(kubeconfig) if kubeconfig and kubeconfig.exists() else ""),
+            ("Reports", f"{', '.join(reports)} in {from_here(artifacts)}" if artifacts and reports else ""),
+            ("Kubeconfig", from_here(kubeconfig) if kubeconfig and kubeconfig.exists() else ""),
             ("Log", str(log or "")),
         ]
         yield from (row(title, text) for title, text in rows if text)

@@ -39,11 +39,9 @@ def judge(
         for text in texts:
             problems.setdefault((check, text), []).append(name)
     if problems:
-        listed = " ".join(f"[{check}] {some_names(names)}: {text}" for (check, text), names in problems.items())
-        raise RefusalError(
-            f"The upgrade to {target.kubernetes} would not go through. {listed} Nothing was changed. To go on in spite "
-            "of a check, name it in upgrade_guard_skip."
-        )
+        listed = (f"[{check}] {some_names(names)}: {text}" for (check, text), names in problems.items())
+        ending = "Nothing was changed. To go on in spite of a check, name it in upgrade_guard_skip."
+        raise RefusalError("\n".join([f"The upgrade to {target.kubernetes} would not go through.", *listed, ending]))
 
 
 def _problems(target: Target, check: str, answer: Any) -> Iterator[str]:

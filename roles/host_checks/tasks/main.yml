@@ -6,7 +6,7 @@
   when: inventory_hostname in groups.k8s_cluster | default([]) + _layout_core_hosts
   register: _host_checks_read
 
-- name: Refuse hosts on which it would  # noqa: run-once[task]
+- name: Refuse hosts on which a deploy would fail  # noqa: run-once[task]
   sprayguard.core.host_checks:
     hosts: "{{ ansible_play_hosts | map('extract', hostvars, ['_host_checks_read', 'host']) | select('defined') }}"
     free_gb: "{{ host_checks_free_gb }}"
