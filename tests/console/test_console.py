@@ -146,7 +146,9 @@ def test_a_guard_shows_every_reason_and_a_command_only_its_last_lines():
 def test_paths_below_the_working_folder_are_shown_from_there(controller, run):
     playbook = controller.write("preflight.yml", [{"import_playbook": str(ROOT / "playbooks/preflight.yml")}])
     inventory = Path(run[1][2])
-    output = on_terminal(controller, playbook, "-i", inventory, cwd=inventory.parent, ANSIBLE_CONFIG=ROOT / "ansible.cfg")
+    output = on_terminal(
+        controller, playbook, "-i", inventory, cwd=inventory.parent, ANSIBLE_CONFIG=ROOT / "ansible.cfg"
+    )
     assert re.search(rf"Next .* \S+/cluster.yml -i {inventory.name}\r", output), output
 
 
@@ -202,3 +204,9 @@ def test_the_summary_has_verifys_warnings():
     ending = summary.Summary("verify", 0)
     ending.read("etcd          cp1  ok       leader\ncertificates  cp2  warning  it has 21 days left")
     assert list(ending.lines({}, None, None))[1:] == ["  Warning     certificates, cp2: it has 21 days left"]
+
+
+def test_the_drill_that_follows_a_backup_names_its_file():
+    ending = summary.Summary("backup", 0)
+    ending.read("Wrote and read back /my backups/prod.local-20300101T000000Z-backup.tar.age\n  etcd 3.5.36 from cp1")
+    assert ending.backup == "prod.local-20300101T000000Z-backup.tar.age"

@@ -138,7 +138,7 @@ class Console:
         changed = Counter(stats.changed) - self._regrouped
         lines += self._summary.lines(changed, artifacts, self._log.path if self._log else None)
         if (following := summary.NEXT.get(self._summary.playbook)) and not (failed or self._summary.is_check):
-            name, *options = following.split()
+            name, *options = following.format(backup=self._summary.backup).split()
             lines.append(summary.row("Next", " ".join([playbook_command(name), *options])))
         self._say("\n" + lines[0], *lines[1:], *failures.lines(failed, names, journal.last_lines))
 

@@ -22,6 +22,7 @@ OURS = {
     **dict.fromkeys(("scrub", "tmp_audit", "verify"), OUR_CHECKS),
     **dict.fromkeys(("hardening_nodes", "kubelet_certificates"), "hardening"),
     "hardening_os": "operating system",
+    "upgrade_guard": "upgrade's checks",
     "backup": BACKUP,
 }
 # Roles that come back: the workers' for a handler, the hosts' to give them the cluster's DNS, and downloads for age.

@@ -12,6 +12,7 @@ from ansible_collections.sprayguard.core.plugins.plugin_utils._console.phases im
 from ansible_collections.sprayguard.core.plugins.plugin_utils._verdict import printable, some_names
 
 PROOF = re.compile(r"(Verify|Audit): ")
+BACKUP = re.compile(r"^Wrote and read back .*?([\w.-]+\.tar\.age)$", re.MULTILINE)
 VERIFYS_WARNING = re.compile(r"^(\w+) +(\S+) +warning  (.*)", re.MULTILINE)
 # Kubespray causes these in every run, and they say nothing of the cluster.
 STRAY = re.compile(
@@ -23,7 +24,7 @@ NEXT = {
     "preflight": "cluster",
     "cluster": "compliance",
     "harden": "compliance",
-    "backup": "restore_drill -e restore_from=latest -e restore_identity=KEY_FILE",
+    "backup": "restore_drill -e restore_from={backup} -e restore_identity=KEY_FILE",
     "upgrade_cluster": "backup",
     "rotate_ca": "backup",
     "rotate_encryption_key": "backup",
@@ -38,9 +39,11 @@ class Summary:
     is_check: bool = False
     warnings: list[str] = field(default_factory=list)
     proofs: dict[str, str] = field(default_factory=dict)  # the last of each kind
+    backup: str = "latest"  # which a schedule with no remote refuses, so one that this run wrote goes by its name
 
     def read(self, text: str) -> None:
         self.proofs |= {found[1]: line for line in text.splitlines() if (found := PROOF.match(line))}
+        self.backup = found[1] if (found := BACKUP.search(text)) else self.backup
         self.warnings += [f"{check}, {host}: {detail}" for check, host, detail in VERIFYS_WARNING.findall(text)]
 
     def headline(self, has_failed: bool, now: float) -> str:
