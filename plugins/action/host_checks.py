@@ -19,5 +19,5 @@ class ActionModule(Action):
         self.warn(*verdict.warnings)
         if verdict.refusals:
             ending = "Nothing was changed. To go on in spite of a check, name it in host_checks_skip."
-            raise RefusalError("\n".join(["A deploy would fail on these hosts.", *verdict.refusals, ending]))
+            raise RefusalError("A deploy would fail on these hosts.", *verdict.refusals, ending)
         return {}

@@ -16,7 +16,10 @@ class Verdict:
 
 
 class RefusalError(Exception):
-    """A refusal that leaves nothing further to check."""
+    """A refusal that leaves nothing further to check. Of several texts, each is shown on a line of its own."""
+
+    def __str__(self) -> str:
+        return " ".join(map(str, self.args))
 
 
 def printable(text: str) -> str:

@@ -103,7 +103,7 @@ def test_each_check_before_an_upgrade(check, good, bad):
 
     judge({"answer": good})
     judge({"answer": bad}, skipped=[check])
-    with pytest.raises(RefusalError, match=rf"\[{check}\] n1, n2: .*\n\[{check}\] n3: This could not be checked: down"):
+    with pytest.raises(RefusalError, match=rf"\[{check}\] n1, n2: .*\[{check}\] n3: This could not be checked: down"):
         judge({"answer": good}, {"answer": bad}, {"answer": bad}, {"fault": "down"})
 
 

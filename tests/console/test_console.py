@@ -143,6 +143,18 @@ def test_a_guard_shows_every_reason_and_a_command_only_its_last_lines():
     assert [len(lines) for lines in shown] == [20, failures.LAST_LINES]
 
 
+def test_each_reason_of_a_refusal_has_a_line_and_a_host_cannot_add_one(controller, run):
+    hosts = [{"name": name, "machine": "same", "free_gb": 1} for name in ("a", "b\nforged")]
+    task = {"sprayguard.core.host_checks": {"hosts": hosts, "free_gb": 4, "skip": []}}
+    plays = [
+        {"import_playbook": str(ROOT / "playbooks/preflight.yml")},
+        {"hosts": "cp1", "gather_facts": False, "tasks": [task]},
+    ]
+    lines = what_stays(on_terminal(controller, controller.write("checks.yml", plays), *run[1][1:]))
+    below = lines[lines.index("  A deploy would fail on these hosts.") + 1 :]
+    assert [line.split()[0] for line in below[:3]] == ["[machine_id]", "[disk]", "Nothing"], lines
+
+
 def test_paths_below_the_working_folder_are_shown_from_there(controller, run):
     playbook = controller.write("preflight.yml", [{"import_playbook": str(ROOT / "playbooks/preflight.yml")}])
     inventory = Path(run[1][2])

@@ -41,7 +41,8 @@ class Action(ActionBase):
         try:
             return {"changed": False, **self.act()}
         except RefusalError as error:
-            return {"failed": True, "msg": printable(with_names(self._explain(error), host_addresses(self._task)))}
+            lines, names = error.args if error.args[1:] else [self._explain(error)], host_addresses(self._task)
+            return {"failed": True, "msg": "\n".join(printable(with_names(line, names)) for line in lines)}
 
     def _explain(self, error: RefusalError) -> str:
         return str(error)

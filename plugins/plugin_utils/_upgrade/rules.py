@@ -41,7 +41,7 @@ def judge(
     if problems:
         listed = (f"[{check}] {some_names(names)}: {text}" for (check, text), names in problems.items())
         ending = "Nothing was changed. To go on in spite of a check, name it in upgrade_guard_skip."
-        raise RefusalError("\n".join([f"The upgrade to {target.kubernetes} would not go through.", *listed, ending]))
+        raise RefusalError(f"The upgrade to {target.kubernetes} would not go through.", *listed, ending)
 
 
 def _problems(target: Target, check: str, answer: Any) -> Iterator[str]:
