@@ -8,7 +8,6 @@ import sys
 import time
 from collections import Counter
 from collections.abc import Iterator
-from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -110,8 +109,7 @@ class Console:
         self._regrouped[event.host] += event.has_regrouped
         if event.kind == "failed":
             is_guard = event.is_once and event.role.startswith("sprayguard.")
-            failure = failures.Failure.of(event.task, event.shown, event.whole, is_guard)
-            self._failures[event.host] = replace(failure, is_hosts=not is_guard)
+            self._failures[event.host] = failures.Failure.of(event.task, event.shown, event.whole, is_guard)
         phase = phases.after(self._phase, event.role, event.task, event.is_step)
         if phase != self._phase and event.kind != "skipped" and not event.action.startswith("include"):
             self._close_phase(event.began)

@@ -55,25 +55,29 @@ class Failure:
 
     @classmethod
     def of(cls, task: str, shown: Mapping[str, Any], whole: Mapping[str, Any], is_guard: bool = False) -> Failure:
-        """`shown` is what no_log leaves of `whole`. Of a hidden download, it tells the server and the fault."""
-        items = [one for one in shown.get("results", ()) if isinstance(one, Mapping)]
-        result = next((one for one in items if one.get("failed") or one.get("unreachable")), shown)
-        if is_guard and result.get("msg") and "rc" not in result:  # it lists all its reasons
-            return cls(task, str(result["msg"]))
-        if "censored" not in result:
-            parts = [result.get("msg", ""), result.get("stderr") or result.get("module_stderr") or result.get("stdout")]
-            text = "\n".join(str(part).strip() for part in parts if part and part != "non-zero return code")
-            silent = f"It printed nothing, and ended with status {result['rc']}." if "rc" in result else "no message"
-            return cls(task, "\n".join(text.splitlines()[-LAST_LINES:]) or str(result.get("assertion", silent)))
-        if fault := _DOWNLOAD_FAULT.search(str(whole.get("msg", ""))) if "url" in whole else None:
-            return cls(task, f"From {urlsplit(str(whole['url'])).netloc.rpartition('@')[2]}: {fault[0]}")
-        return cls(task, "The task hides its output. For Kubespray's, -e unsafe_show_logs=true shows it.")
+        return cls(task, _cause(shown, whole, is_guard), is_hosts=not is_guard)
 
     @property
     def advice(self) -> Advice | None:
         return next(
             (one for one in ADVICE if re.search(one.task, self.task) and re.search(one.cause, self.cause)), None
         )
+
+
+def _cause(shown: Mapping[str, Any], whole: Mapping[str, Any], is_guard: bool) -> str:
+    """`shown` is what no_log leaves of `whole`. Of a hidden download, it tells the server and the fault."""
+    items = [one for one in shown.get("results", ()) if isinstance(one, Mapping)]
+    result = next((one for one in items if one.get("failed") or one.get("unreachable")), shown)
+    if is_guard and result.get("msg") and "rc" not in result:  # it lists all its reasons
+        return str(result["msg"])
+    if "censored" not in result:
+        parts = [result.get("msg", ""), result.get("stderr") or result.get("module_stderr") or result.get("stdout")]
+        text = "\n".join(str(part).strip() for part in parts if part and part != "non-zero return code")
+        silent = f"It printed nothing, and ended with status {result['rc']}." if "rc" in result else "no message"
+        return "\n".join(text.splitlines()[-LAST_LINES:]) or str(result.get("assertion", silent))
+    if fault := _DOWNLOAD_FAULT.search(str(whole.get("msg", ""))) if "url" in whole else None:
+        return f"From {urlsplit(str(whole['url'])).netloc.rpartition('@')[2]}: {fault[0]}"
+    return "The task hides its output. For Kubespray's, -e unsafe_show_logs=true shows it."
 
 
 def lines(
