@@ -11,7 +11,7 @@ from lab import programs, systems
 from lab.cache import cached
 from lab.shell import LabError, run
 
-PACKAGES = "linux-image-cloud-amd64,udev,ifupdown,isc-dhcp-client,netbase"
+PACKAGES = "linux-image-cloud-amd64,udev,ifupdown,isc-dhcp-client,netbase,ipvsadm"  # kube-proxy uses IPVS here
 GIGABYTES = 20
 PREPARE = """
 set -e

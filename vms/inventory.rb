@@ -48,6 +48,7 @@ module Sprayguard
       {
         ansible_user: "vagrant",
         ansible_ssh_common_args: ["-F", @ssh_config].shelljoin,
+        ansible_host_key_checking: false, # fast mode overrules what the SSH configuration says of that
         kubeconfig_localhost: true,
         tmp_audit_controller_paths: [File.join(@state, "tmp")] # this machine's /tmp is not the VMs'
       }

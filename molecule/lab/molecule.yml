@@ -20,6 +20,7 @@ provisioner:
       all:
         checkout: ${MOLECULE_PROJECT_DIRECTORY}
         as_controller: ["${MOLECULE_PROJECT_DIRECTORY}/lab/run"]
+        hosts_folder: inventory/
   env:
     PATH: ${MOLECULE_PROJECT_DIRECTORY}/molecule/shared/bin:${PATH}
     AS_CONTROLLER: lab/run

@@ -21,6 +21,7 @@ provisioner:
       all:
         checkout: ${MOLECULE_PROJECT_DIRECTORY}
         as_controller: ["${MOLECULE_PROJECT_DIRECTORY}/vms/run"]
+        hosts_folder: .vagrant/inventory
   env:
     PATH: ${MOLECULE_PROJECT_DIRECTORY}/molecule/shared/bin:${PATH}
     AS_CONTROLLER: vms/run
