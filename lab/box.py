@@ -39,7 +39,9 @@ Vagrant.configure("2") do |config|
     libvirt.graphics_type = "none"
     libvirt.kernel = File.expand_path("vmlinuz", __dir__)
     libvirt.initrd = File.expand_path("initrd.img", __dir__)
-    libvirt.cmd_line = "root=/dev/vda rw net.ifnames=0 mitigations=off console=ttyS0 quiet"
+    # Each read of an emulated timer is costly, and so is each wake-up. Go's programs do thousands of both in a second.
+    thrift = "tsc=reliable clocksource=tsc highres=off mitigations=off init_on_alloc=0"
+    libvirt.cmd_line = "root=/dev/vda rw net.ifnames=0 console=ttyS0 quiet #{thrift}"
   end
 end
 """

@@ -10,7 +10,7 @@ module Sprayguard
       @env = env
       @root = root
       @box = text("BOX", "debian/bookworm64")
-      @cpus = number("CPUS", 2, 2..256)
+      @cpus = number("CPUS", 2, 1..256)
       @memory = number("MEMORY", 2560, 2048..1_048_576)
       @control_planes = addresses("cp", 10, number("CONTROL_PLANES", [created("cp"), 3].max, 1..9))
       @workers = addresses("w", 20, number("WORKERS", created("w"), 0..200))
@@ -35,9 +35,9 @@ module Sprayguard
     end
 
     def mapping(name)
-      path = text(name, "")
-      content = path.empty? ? {} : YAML.safe_load(File.read(path, encoding: "bom|utf-8"), aliases: true)
-      content.is_a?(Hash) ? content : refuse(name, "a YAML file of variables")
+      paths = text(name, "").split(File::PATH_SEPARATOR)
+      files = paths.map { |path| YAML.safe_load(File.read(path, encoding: "bom|utf-8"), aliases: true) }
+      files.all?(Hash) ? {}.merge(*files) : refuse(name, "a YAML file of variables")
     rescue SystemCallError, Psych::Exception
       refuse(name, "a YAML file of variables")
     end

@@ -11,7 +11,8 @@
       - ANSIBLE_DISPLAY_SKIPPED_HOSTS=true
       - ANSIBLE_LOG_PATH={{ logs }}/deploy.log
       - ANSIBLE_STRATEGY={{ lookup('ansible.builtin.env', 'STRATEGY') or 'linear' }}
-    deploy: [ansible-playbook, playbooks/cluster.yml, -i, "{{ hosts_folder }}", -v, --diff, -e, "@molecule/shared/vars/e2e.yml"]
+    options: [-i, "{{ hosts_folder }}", -v, --diff, -e, "@molecule/shared/vars/e2e.yml"]
+    deploy: "{{ ['ansible-playbook', 'playbooks/cluster.yml'] + options }}"
   tasks:
     - name: Make an empty folder for the logs
       ansible.builtin.file:

@@ -27,7 +27,7 @@ class ActionModule(JobAction):
                 found.setdefault(switch, []).append(host)
         texts = [self._text(name, value, hosts) for (name, value), hosts in found.items()]
         if texts and "sprayguard_job" in self.variables and self.job.applies_settings:
-            raise RefusalError(f"{' '.join(texts)} Nothing was changed.")
+            raise RefusalError(*texts, "Nothing was changed.")
         self.warn(*texts)
         return {}
 

@@ -29,7 +29,7 @@ class ActionModule(JobAction):
         outcome = table.judge(findings)
         self.warn(*outcome.warnings)
         if outcome.refusals:
-            raise RefusalError(f"{' '.join(outcome.refusals)} Nothing was changed.")
+            raise RefusalError(*outcome.refusals, "Nothing was changed.")
         if outcome.mended:
             self.tell(*outcome.mended)
         return {"variables": outcome.variables}

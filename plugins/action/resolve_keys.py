@@ -26,7 +26,7 @@ class ActionModule(JobAction):
         planes = [nodes[name] for name in hosts]
         verdict = rules.judge(planes, wanted)
         if verdict.refusals:
-            raise RefusalError(" ".join(verdict.refusals))
+            raise RefusalError(*verdict.refusals)
         if "sprayguard_job" in self.variables and self.job.profile is Profile.DEPLOY and not self.job.reorders:
             rules.refuse_empty_first(planes, [nodes[name] for name in self.cluster.etcd])
         want = wanted[planes[0].name]

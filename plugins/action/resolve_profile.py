@@ -46,7 +46,7 @@ class ActionModule(Action):
         else:
             self._report(profile, hosts)
         if refusals and job.applies_settings:
-            raise RefusalError(" ".join(refusals))
+            raise RefusalError(*refusals)
         if job.applies_settings and not is_second_pass:
             self.warn(*decision.notices(profile, hosts))
         probed = planes if job.profile is registry.Profile.DEPLOY else []

@@ -40,7 +40,7 @@ class ActionModule(Action):
             write_report(target, document)
             self.tell(f"  The report is {target}")
         if found.failures:
-            raise RefusalError(f"This backup is not proven. {' '.join(found.failures)}")
+            raise RefusalError("This backup is not proven.", *found.failures)
         return {"report": document}
 
     def _drill(self, path: Path, keys: list[Any], found: report.Report) -> None:

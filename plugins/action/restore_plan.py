@@ -34,7 +34,7 @@ class ActionModule(JobAction):
             if is_rebuild := rebuild.is_wanted(manifest, hosts):
                 rule = rebuild.refusals(manifest, hosts, {member.name for member, __ in archive.entries(path, keys)})
             if refusals := restore_rules.refusals(manifest, hosts, workers, rule):
-                raise RefusalError(" ".join(refusals))
+                raise RefusalError(*refusals)
             stamp = time.strftime(STAMP, time.gmtime())
             plan = (rebuild.plan if is_rebuild else restore_rules.plan)(
                 self.cluster, manifest, hosts, time.time(), stamp

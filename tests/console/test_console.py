@@ -13,6 +13,7 @@ from pathlib import Path
 import pytest
 import yaml
 from ansible_collections.sprayguard.core.plugins.plugin_utils._console import failures, log, phases, summary
+from mitogen import parent, ssh, sudo
 
 from tests.support.controller import LOCAL
 from tests.support.keyed_nodes import Cluster, new_token
@@ -129,6 +130,35 @@ def test_a_hidden_download_shows_its_server_and_no_password():
     whole = {"url": "https://me:pw@files.lan/a?token=x", "msg": "Request failed: https://me:pw@ HTTP Error 404: pw"}
     failure = failures.Failure.of("Download_file | Download item", {"censored": ""}, whole)
     assert (failure.cause, "proxy" in failure.advice.remedy) == ("From files.lan: HTTP Error 404", True)
+
+
+@pytest.mark.parametrize(
+    ("message", "word"),
+    [
+        (ssh.hostkey_failed_msg, "accept it"),
+        (ssh.auth_incorrect_msg, "your SSH key"),
+        (ssh.password_required_msg, "your SSH key"),
+        (parent.Router.connection_timeout_msg, "its power"),
+        (f"{parent.Connection.eof_error_msg}ssh: connect to host w1 port 22: No route to host", "its power"),
+        (sudo.password_required_msg, "-K"),
+        (sudo.password_incorrect_msg, "-K"),
+    ],
+)
+def test_fast_modes_words_for_a_failed_login_have_a_remedy(message, word):
+    assert word in failures.Failure("Gather minimal facts", message).advice.remedy
+
+
+def test_a_failed_kubeadm_init_shows_the_cause_of_its_first_try(controller, run):
+    tasks = yaml.safe_load((KUBESPRAY / "roles/kubernetes/control-plane/tasks/kubeadm-setup.yml").read_text())
+    (init,) = (task for task in tasks if "rescue" in task)
+    causes = {"block": "The API server is not live", "rescue": "Port 6443 is in use"}
+    tries = {part: [{"name": init[part][0]["name"], "fail": {"msg": cause}}] for part, cause in causes.items()}
+    plays = [
+        {"import_playbook": str(ROOT / "playbooks/preflight.yml")},
+        {"hosts": "cp1", "gather_facts": False, "tasks": [tries]},
+    ]
+    ending = controller.run(plays, *run[1][1:]).output.rpartition("Failed on cp1")[2]
+    assert [cause in ending for cause in causes.values()] == [True, False], ending
 
 
 def test_a_command_that_fails_without_a_word_shows_its_status():

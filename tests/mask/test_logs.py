@@ -96,6 +96,13 @@ def test_a_failed_run_ends_with_its_cleanup_command(controller):
     assert "secrets left out: ansible_become_password" in reason
 
 
+def test_a_run_that_ends_before_its_first_task_has_nothing_to_clean_up(controller):
+    book = playbook(controller, [])
+    book.write_text("- hosts: '{{ undefined }}'\n")
+    run = controller.run(book, "-i", inventory(controller))
+    assert ("undefined" in run.output, "cleanup.yml" in run.output) == (True, False), run.output
+
+
 @pytest.mark.parametrize(("number", "code"), [(signal.SIGINT, 99), (signal.SIGTERM, -signal.SIGTERM)])
 def test_so_does_an_interrupted_one(controller, number, code):
     book = playbook(controller, [{"name": "Wait", "command": "sleep 1"}] * 60)

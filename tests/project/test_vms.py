@@ -85,7 +85,9 @@ def test_box_counts_memory_and_subnet_can_be_set(run):
 @needs_vagrant
 def test_a_file_adds_variables(run, tmp_path):
     (tmp_path / "mine.yml").write_bytes(b"\xef\xbb\xbfverify_wait: 900\r\nansible_user: me\r\n")
-    first = load(run, VARIABLES="mine.yml")[1]["_meta"]["hostvars"]["cp1"]
+    (tmp_path / "ours.yml").write_text("verify_wait: 1\nverify_timeout: 60\n")
+    first = load(run, VARIABLES="ours.yml:mine.yml")[1]["_meta"]["hostvars"]["cp1"]
+    assert first["verify_timeout"] == 60
     assert (first["verify_wait"], first["ansible_user"], first["kubeconfig_localhost"]) == (900, "me", True)
 
 

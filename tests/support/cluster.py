@@ -92,7 +92,7 @@ class Cluster:
         self.variables = inventory["_meta"]["hostvars"]
         groups = (inventory.get(name, {}).get("hosts", []) for name in ("kube_control_plane", "kube_node", "etcd"))
         self.control_planes, self.workers, self.etcd = groups
-        self.nodes = self.control_planes + self.workers
+        self.nodes = list(dict.fromkeys(self.control_planes + self.workers))
         self.hosts = list(dict.fromkeys(self.nodes + self.etcd))
         self.settings = self.variables[self.nodes[0]]
         self.is_stacked = self.settings.get("etcd_deployment_type") == "kubeadm"

@@ -7,14 +7,14 @@ import secrets
 from tests.support.cluster import eventually
 
 
-def test_three_control_planes_and_a_worker_are_ready(cluster):
+def test_three_control_planes_and_any_worker_are_ready(cluster):
     nodes = cluster.get("nodes")["items"]
     ready = {
         node["metadata"]["name"]: "node-role.kubernetes.io/control-plane" in node["metadata"]["labels"]
         for node in nodes
         if any(c["type"] == "Ready" and c["status"] == "True" for c in node["status"]["conditions"])
     }
-    assert ready == {"cp1": True, "cp2": True, "cp3": True, "w1": False}
+    assert ready == {**dict.fromkeys(cluster.workers, False), "cp1": True, "cp2": True, "cp3": True}
 
 
 def test_three_etcd_members_are_healthy(cluster):
@@ -33,7 +33,7 @@ def test_every_control_plane_has_the_stored_certificate_key(cluster):
 
 def test_a_pod_reaches_one_on_another_node_through_dns_and_a_service(cluster):
     try:
-        cluster.start_pod("web", "w1", "sh", "-c", "echo serving; httpd -f -p 8080 -h /etc")
+        cluster.start_pod("web", cluster.workers[0], "sh", "-c", "echo serving; httpd -f -p 8080 -h /etc")
         cluster.start_pod("client", "cp2", "sleep", "600")
         cluster.kubectl("expose", "pod", "web", "--port=80", "--target-port=8080")
         fetch = ["wget", "-qO-", "http://web.default.svc.cluster.local/hostname"]

@@ -123,7 +123,7 @@ def _refuse_what_cannot_be_given(
         if person.name in files and not files[person.name].group:
             faults.append(f"{path_of(folder, person.name)} is damaged, or not from access.yml. Move it away.")
     if faults:
-        raise RefusalError(f"{' '.join(faults[:10])} Nothing was changed.")
+        raise RefusalError(*faults[:10], "Nothing was changed.")
 
 
 def _grant_for(person: Person, grant: Grant | None, now: float, is_reissued: bool) -> Grant:

@@ -109,7 +109,8 @@ class Console:
         self._regrouped[event.host] += event.has_regrouped
         if event.kind == "failed":
             is_guard = event.is_once and event.role.startswith("sprayguard.")
-            self._failures[event.host] = failures.Failure.of(event.task, event.shown, event.whole, is_guard)
+            failure = failures.Failure.of(event.task, event.shown, event.whole, is_guard)
+            self._failures[event.host] = failure.after(self._failures.get(event.host))
         phase = phases.after(self._phase, event.role, event.task, event.is_step)
         if phase != self._phase and event.kind != "skipped" and not event.action.startswith("include"):
             self._close_phase(event.began)

@@ -20,13 +20,16 @@ class Advice(NamedTuple):
     unit: str = ""  # whose journal says more
 
 
+# Each in the words of Ansible, and then in those of Mitogen, which fast mode uses
+_HOST_KEY = "Host key verification failed|HOST IDENTIFICATION|mismatching host key"
+_LOGIN = r"Permission denied \((publickey|password)|^SSH (authentication|password) "
+_SSH = r"^Failed to connect|^Data could not be sent|ssh: connect to host|^Connection timed out\.$"
+_SUDO = "(Missing|Incorrect) sudo password|privilege escalation|sudoers|^sudo password is "
 ADVICE = (
-    Advice("", "Host key verification failed|HOST IDENTIFICATION", "Check its key, and accept it: ssh to it once."),
-    Advice("", r"Permission denied \((publickey|password)", "Set ansible_user, and give that user your SSH key."),
-    Advice("", "^Failed to connect|^Data could not be sent", "Check its power, its ansible_host and its SSH port."),
-    Advice(
-        "", "(Missing|Incorrect) sudo password|privilege escalation|sudoers", "Pass -K, or let ansible_user use sudo."
-    ),
+    Advice("", _HOST_KEY, "Check its key, and accept it: ssh to it once."),
+    Advice("", _LOGIN, "Set ansible_user, and give that user your SSH key."),
+    Advice("", _SSH, "Check its power, its ansible_host and its SSH port."),
+    Advice("", _SUDO, "Pass -K, or let ansible_user use sudo."),
     Advice(
         r"Download_file \| Download item", "", "Check that this host reaches that server, through your proxy if any."
     ),
@@ -56,6 +59,11 @@ class Failure:
     @classmethod
     def of(cls, task: str, shown: Mapping[str, Any], whole: Mapping[str, Any], is_guard: bool = False) -> Failure:
         return cls(task, _cause(shown, whole, is_guard), is_hosts=not is_guard)
+
+    def after(self, earlier: Failure | None) -> Failure:
+        """Kubespray's second `kubeadm init` fails on the ports that the first has taken, which hides the cause."""
+        is_retry = self.task.endswith("(retry)")
+        return earlier if earlier and is_retry and earlier.task == self.task.replace("(retry)", "(1st try)") else self
 
     @property
     def advice(self) -> Advice | None:

@@ -194,7 +194,7 @@ def _summary(now: Situation) -> Iterator[str]:
 def plan(now: Situation, attempt: str) -> Plan:
     for rule in (_unfit, _nothing_left, _unsafe):
         if refusals := list(rule(now)):
-            raise RefusalError(f"{' '.join(refusals)} Nothing was changed.")
+            raise RefusalError(*refusals, "Nothing was changed.")
     usual = {group: list(now.cluster.groups[group]) for group in ORDERED if now.cluster.groups.get(group)}
     staying = {"kube_control_plane": now.staying(PLANE), "etcd": now.staying(*now.etcds)}
     first = {group: [host.name for host in hosts] for group, hosts in staying.items()}

@@ -31,7 +31,7 @@ class RunWatch:
         self._mask = Mask()
         self._seen_hosts: set[tuple[str, ...]] = set()
         self._token_ids: list[str] = []
-        self._needs_cleanup = False
+        self._needs_cleanup = self._has_results = False
         self._pid = os.getpid()
 
     def install(self) -> None:
@@ -69,6 +69,7 @@ class RunWatch:
         return [secret for secret in secrets_in(name, value) if not self._mask.knows(secret)]
 
     def _see(self, task: Any, result: Mapping[str, Any]) -> None:
+        self._has_results = True
         if isinstance(facts := result.get("ansible_facts"), dict):
             learn_variables(self._mask, facts)
         for token_id in minted_tokens.minted_by(task.get_path(), task.register, result) if task.register else ():
@@ -102,7 +103,7 @@ class RunWatch:
             os.kill(os.getpid(), number)
 
     def _last_word(self) -> None:
-        if not self._needs_cleanup or os.getpid() != self._pid:
+        if not (self._needs_cleanup and self._has_results) or os.getpid() != self._pid:
             return
         command, left_out = command_for("cleanup", self._token_ids, self._mask.text)
         note = f" (secrets left out: {', '.join(left_out)}; add any that the login needs)" if left_out else ""
