@@ -1,5 +1,6 @@
 """The lab's pieces that need no root."""
 
+import os
 import shutil
 import subprocess
 from pathlib import Path
@@ -89,3 +90,17 @@ def test_make_lab_says_so_before_it_sets_anything_up(tmp_path):
     assert done.returncode != 0
     assert "NO KUBESPRAY" in done.stderr
     assert not (tmp_path / ".venv").exists()
+
+
+def test_through_sudo_root_writes_nothing_into_the_callers_home(tmp_path):
+    if subprocess.run("sudo --non-interactive true", shell=True, capture_output=True, check=False).returncode:
+        pytest.skip("there is no sudo that needs no password")
+    programs = {".venv/bin/python": 'echo "$HOME $XDG_CACHE_HOME $XDG_CONFIG_HOME $LAB_DIR"', "bin/id": "echo 1000"}
+    for name, script in {**programs, "lab/ctl": (ROOT / "lab/ctl").read_text()}.items():
+        (tmp_path / name).parent.mkdir(parents=True)
+        (tmp_path / name).write_text(f"#!/bin/sh\n{script}\n")
+        (tmp_path / name).chmod(0o755)
+    homes = dict.fromkeys(("HOME", "XDG_CACHE_HOME", "XDG_CONFIG_HOME"), str(tmp_path))
+    env = {**homes, "LAB_DIR": "/srv/lab", "PATH": f"{tmp_path}/bin:{os.environ['PATH']}"}
+    seen = subprocess.run([tmp_path / "lab/ctl"], env=env, capture_output=True, text=True, check=True).stdout
+    assert seen.split() == [os.path.expanduser("~root"), "/srv/lab"]
