@@ -1,6 +1,7 @@
 """The lab's Ansible controller: its inventory, its SSH key, and running a command as it."""
 
 import os
+import pwd
 import shlex
 from collections.abc import Sequence
 from typing import NoReturn
@@ -64,14 +65,11 @@ def describe(nodes: Sequence[Node]) -> None:
     run("chown", "-R", f"{UID}:{GID}", FOLDER)
 
 
-def execute(command: Sequence[str]) -> NoReturn:
-    """Become `command`, in the lab's network and with the lab's inventory in the place of inventory/sample.
-
-    The sample's variables stay in force, while hosts, credentials and artifacts are the lab's. So the checkout never
-    holds a lab address or key, and whatever else it holds in those places is out of the lab's reach.
-    """
-    env = {
+def environment() -> dict[str, str]:
+    return {
         **os.environ,
+        # sudo has named root in these, and Ansible would look in root's home for tasks on the controller.
+        **dict.fromkeys(("USER", "LOGNAME"), pwd.getpwuid(UID).pw_name),
         "HOME": str(HOME),
         "TMPDIR": str(TMP),
         "PATH": f"{ROOT / '.venv' / 'bin'}:{os.environ['PATH']}",
@@ -79,6 +77,14 @@ def execute(command: Sequence[str]) -> NoReturn:
         "ANSIBLE_INVENTORY": str(SAMPLE),
         "KUBECONFIG": str(KUBECONFIG),
     }
+
+
+def execute(command: Sequence[str]) -> NoReturn:
+    """Become `command`, in the lab's network and with the lab's inventory in the place of inventory/sample.
+
+    The sample's variables stay in force, while hosts, credentials and artifacts are the lab's. So the checkout never
+    holds a lab address or key, and whatever else it holds in those places is out of the lab's reach.
+    """
     # Our two mounts stay private. /run/netns stays shared, so that a node started on either side shows on both.
     holders = {
         run("findmnt", "--noheadings", "--first-only", "-o", "TARGET", "-T", path) for path in (INVENTORY, SAMPLE)
@@ -100,4 +106,4 @@ def execute(command: Sequence[str]) -> NoReturn:
         *user,
         *command,
     ]
-    os.execvpe(argv[0], argv, env)
+    os.execvpe(argv[0], argv, environment())

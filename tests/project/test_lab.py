@@ -1,13 +1,15 @@
 """The lab's pieces that need no root."""
 
 import os
+import pwd
 import shutil
 import subprocess
+import sys
 from pathlib import Path
 
 import pytest
 
-from lab import cache, cgroups, inventory, node, prerequisites, saves, shapes
+from lab import cache, cgroups, controller, inventory, node, prerequisites, saves, shapes
 from lab.shell import LabError
 from tests.support.paths import ROOT
 
@@ -104,3 +106,11 @@ def test_through_sudo_root_writes_nothing_into_the_callers_home(tmp_path):
     env = {**homes, "LAB_DIR": "/srv/lab", "PATH": f"{tmp_path}/bin:{os.environ['PATH']}"}
     seen = subprocess.run([tmp_path / "lab/ctl"], env=env, capture_output=True, text=True, check=True).stdout
     assert seen.split() == [os.path.expanduser("~root"), "/srv/lab"]
+
+
+def test_through_sudo_ansible_takes_the_caller_for_the_controllers_user(monkeypatch):
+    monkeypatch.setattr(controller, "UID", pwd.getpwnam("nobody").pw_uid)
+    for name in ("USER", "LOGNAME"):
+        monkeypatch.setenv(name, "root")
+    ask = [sys.executable, "-c", "import getpass; print(getpass.getuser())"]
+    assert subprocess.check_output(ask, env=controller.environment(), text=True) == "nobody\n"
