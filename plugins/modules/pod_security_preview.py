@@ -31,6 +31,11 @@ rejected:
   description: For each NAMESPACE/KIND/NAME, the rules that it breaks.
   returned: success
   type: dict
+lines:
+  description: The same in sentences.
+  returned: success
+  type: list
+  elements: str
 """
 
 from ansible.module_utils.basic import AnsibleModule
@@ -60,7 +65,9 @@ def main() -> None:
             faults.append(f"{server}: {error}")
             continue
         exempt = params["exempt_namespaces"], params["exempt_runtime_classes"]
-        module.exit_json(changed=False, rejected=rejected(items, namespaces, params["level"], *exempt))
+        found = rejected(items, namespaces, params["level"], *exempt)
+        lines = [f"Pod Security will reject the next pods of {name}: {', '.join(why)}" for name, why in found.items()]
+        module.exit_json(changed=False, rejected=found, lines=lines or ["Pod Security will reject no workload's pods."])
     module.fail_json(msg="No API server listed the workloads. " + "; ".join(faults))
 
 

@@ -108,6 +108,16 @@ def test_a_host_that_only_joins_a_group_is_not_called_changed(controller, run):
     assert ("w1 (1)" in changed, "cp2" in changed) == (True, False), changed
 
 
+def test_what_changes_only_the_controller_is_not_counted_for_a_node(controller, run):
+    tasks = [{"command": "true", "delegate_to": "localhost", "run_once": True}]
+    plays = [
+        {"import_playbook": str(ROOT / "playbooks/preflight.yml")},  # which saves the live keys
+        {"hosts": "all", "gather_facts": False, "tasks": tasks},
+    ]
+    output = controller.run(plays, *run[1][1:]).output
+    assert re.findall(r"Changed +(.*)", output) == ["tasks on the controller (2)"], output
+
+
 def test_the_next_command_has_the_options_that_it_needs(controller, run):
     playbook = controller.write("backup.yml", [{"import_playbook": str(ROOT / "playbooks/preflight.yml")}])
     output = on_terminal(controller, playbook, *run[1][1:])

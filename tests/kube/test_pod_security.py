@@ -113,10 +113,12 @@ def test_each_workload_under_the_default_is_named(api, controller):
     tasks = [
         {"sprayguard.core.pod_security_preview": arguments, "register": "preview"},
         {"copy": {"content": "{{ preview.rejected | to_json }}", "dest": str(result)}},
+        {"debug": {"msg": "{{ preview.lines }}"}},
     ]
     run = controller.run([{"hosts": "localhost", "gather_facts": False, "vars": LOCAL, "tasks": tasks}])
     assert run.code == 0, run.output
     unset = ["allowPrivilegeEscalation", "capabilities not dropped", "runAsNonRoot", "seccompProfile"]
+    assert f"will reject the next pods of shop/CronJob/nightly: {', '.join(unset)}" in run.output
     assert json.loads(result.read_text()) == {
         "shop/CronJob/nightly": unset,
         "shop/Deployment/web": sorted([*unset, "host namespaces"]),

@@ -11,6 +11,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
+from ansible.constants import LOCALHOST
 from ansible.executor.task_queue_manager import TaskQueueManager
 from ansible.utils.display import Display
 from ansible_collections.sprayguard.core.plugins.plugin_utils._ansible.host_view import host_addresses
@@ -27,6 +28,7 @@ _KINDS = {
     "v2_runner_on_failed": "failed",
     "v2_runner_on_unreachable": "failed",
 }
+_ON_CONTROLLER = ("resolve_keys", "backup_write", "fetch")  # actions that only read the host
 
 
 @dataclass
@@ -40,7 +42,9 @@ class Event:
     action: str = ""
     is_step: bool = False  # of a job's plan
     is_once: bool = False
-    has_regrouped: bool = False  # which Ansible counts as a change of the host
+    # Ansible counts each of these two as a change of the host.
+    has_regrouped: bool = False
+    has_changed_controller: bool = False
     shown: Mapping[str, Any] = field(default_factory=dict)  # the result, after no_log
     whole: Mapping[str, Any] = field(default_factory=dict, repr=False)
 
@@ -60,7 +64,10 @@ def _event(kind: str, subject: Any, began: float) -> Event:
         event.task = (task.name if kind == "task" else subject._task_fields.get("name", task.name)) or task.action
         event.is_once = task.run_once is True
         event.is_step = "_job_rollout_step.title" in str(getattr(task, "_ds", {}).get("name"))
-    event.has_regrouped = kind == "ok" and event.action in ("group_by", "add_host") and subject.is_changed()
+    if kind == "ok" and subject.is_changed():
+        is_local = subject._task_fields.get("delegate_to") in LOCALHOST or event.action in _ON_CONTROLLER
+        event.has_regrouped = event.action in ("group_by", "add_host")
+        event.has_changed_controller = is_local and not event.has_regrouped
     if kind == "failed" or (kind == "ok" and event.action == "debug"):
         event.shown, event.whole = subject.clean_copy()._result, subject._result
     return event

@@ -38,7 +38,7 @@ class Console:
         self._phase, self._since, self._task = phases.CHECKS, time.time(), ""
         self._begun: set[str] = set()
         self._ended: set[str] = set()
-        self._regrouped: Counter[str] = Counter()
+        self._recount: Counter[str] = Counter()  # what to add to Ansible's counts of changes
         self._play: Any = None
 
     def install(self) -> None:
@@ -106,7 +106,8 @@ class Console:
     def _result(self, event: events.Event) -> None:
         """A phase begins with a task that is not skipped."""
         self._ended.add(event.host)
-        self._regrouped[event.host] += event.has_regrouped
+        self._recount[event.host] -= event.has_regrouped or event.has_changed_controller
+        self._recount[summary.CONTROLLER] += event.has_changed_controller
         if event.kind == "failed":
             is_guard = event.is_once and event.role.startswith("sprayguard.")
             failure = failures.Failure.of(event.task, event.shown, event.whole, is_guard)
@@ -134,7 +135,7 @@ class Console:
             return
         artifacts, names = events.surroundings(self._play)
         lines = [painted(self._summary.headline(bool(failed), time.time()), "red" if failed else "green")]
-        changed = Counter(stats.changed) - self._regrouped
+        changed = Counter(stats.changed) + self._recount
         lines += self._summary.lines(changed, artifacts, self._log.path if self._log else None)
         if (following := summary.NEXT.get(self._summary.playbook)) and not (failed or self._summary.is_check):
             name, *options = following.format(backup=self._summary.backup).split()

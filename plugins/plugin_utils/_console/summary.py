@@ -11,6 +11,7 @@ from ansible_collections.sprayguard.core.plugins.plugin_utils._ansible.command_l
 from ansible_collections.sprayguard.core.plugins.plugin_utils._console.phases import clock
 from ansible_collections.sprayguard.core.plugins.plugin_utils._verdict import printable, some_names
 
+CONTROLLER = "the controller"
 PROOF = re.compile(r"(Verify|Audit): ")
 BACKUP = re.compile(r"^Wrote and read back .*?([\w.-]+\.tar\.age)$", re.MULTILINE)
 VERIFYS_WARNING = re.compile(r"^(\w+) +(\S+) +warning  (.*)", re.MULTILINE)
@@ -50,7 +51,8 @@ class Summary:
         return f"{self.playbook} {'failed after' if has_failed else 'finished in'} {clock(now - self.started)}."
 
     def lines(self, changed: Mapping[str, int], artifacts: Path | None, log: Path | None) -> Iterator[str]:
-        counts = some_names([f"{host} ({count})" for host, count in sorted(changed.items()) if count])
+        places = sorted(changed, key=lambda place: (place == CONTROLLER, place))
+        counts = some_names([f"{place} ({changed[place]})" for place in places if changed[place]])
         reports = sorted(path.name for path in artifacts.glob("*.*") if self._is_new(path)) if artifacts else []
         kubeconfig = artifacts and artifacts / "admin.conf"
         rows = [

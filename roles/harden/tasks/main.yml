@@ -46,4 +46,4 @@
 
     - name: Show the workloads whose next pods Pod Security will reject
       ansible.builtin.debug:
-        msg: "{{ _harden_preview.rejected or 'None.' }}"
+        msg: "{{ _harden_preview.lines }}"

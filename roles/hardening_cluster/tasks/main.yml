@@ -19,4 +19,4 @@
 
     - name: Show the changes, and the workloads that they may break
       ansible.builtin.debug:
-        msg: "{{ _hardening_cluster_made.plan or 'None.' }}"
+        msg: "{{ _hardening_cluster_made.plan or 'No network policy or service account needs a change, nor does kube-proxy.' }}"

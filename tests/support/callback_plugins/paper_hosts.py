@@ -20,7 +20,7 @@ ANSWERS = {
     "command": {"rc": 0, "stdout": "systemd", "stdout_lines": ["systemd"]},
     "plan_survey": {"found": {}},
     "rollout": {"restart": [], "changes": {}},
-    "pod_security_preview": {"rejected": []},
+    "pod_security_preview": {"rejected": [], "lines": []},
     "trust_api": {"view": {}},
     "verify_observe": {"seen": {**SEEN, "encryption": {"path": "", "missing": True}}},
     "compliance_scan": {"failed": True, "msg": "none runs"},
