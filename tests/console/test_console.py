@@ -13,6 +13,7 @@ from pathlib import Path
 import pytest
 import yaml
 from ansible_collections.sprayguard.core.plugins.plugin_utils._console import failures, log, phases, summary
+from ansible_collections.sprayguard.core.plugins.plugin_utils._jobs.plan import Plan, Stage
 from mitogen import parent, ssh, sudo
 
 from tests.support.controller import LOCAL
@@ -229,7 +230,7 @@ def test_kubespray_has_the_roles_and_tasks_that_are_named():
 def test_a_deploy_goes_through_its_phases():
     ours, theirs = "sprayguard.core.", "kubernetes_sigs.kubespray."
     roles = [f"{ours}scrub", f"{theirs}etcd", f"{theirs}adduser", f"{theirs}network_plugin/calico", f"{ours}scrub"]
-    seen = itertools.accumulate(roles, lambda phase, role: phases.after(phase, role, "", False), initial=phases.CHECKS)
+    seen = itertools.accumulate(roles, lambda phase, role: phases.after(phase, role, "", ""), initial=phases.CHECKS)
     assert list(seen) == ["checks", "checks", "etcd", "etcd", "network", "our checks"]
 
 
@@ -237,11 +238,11 @@ def test_no_phase_comes_twice_when_kubespray_returns_to_a_role():
     roles = ["kubernetes/preinstall", "kubernetes/kubeadm", "network_plugin/cni"]
     roles += ["kubernetes/kubeadm", "kubernetes-apps/ansible", "kubernetes/preinstall", "kubernetes/preinstall"]
     seen = itertools.accumulate(
-        roles, lambda phase, role: phases.after(phase, f"kubernetes_sigs.kubespray.{role}", "", False), initial="checks"
+        roles, lambda phase, role: phases.after(phase, f"kubernetes_sigs.kubespray.{role}", "", ""), initial="checks"
     )
     named = [phase for phase, _ in itertools.groupby(seen)]
     assert named == ["checks", "hosts", "workers", "network", "add-ons", "hosts' DNS"]
-    assert phases.after(phases.BACKUP, "kubernetes_sigs.kubespray.download", "", False) == phases.BACKUP
+    assert phases.after(phases.BACKUP, "kubernetes_sigs.kubespray.download", "", "") == phases.BACKUP
 
 
 @pytest.mark.parametrize("phase", [phases.CHECKS, phases.BACKUP])
@@ -249,7 +250,23 @@ def test_preparing_for_kubespray_begins_no_phase(phase):
     tops = yaml.safe_load((ROOT / "roles/scrub/tasks/begin.yml").read_text())
     scrubs = [task["name"] for top in tops for task in top.get("block", [top])]
     tasks = [*(("scrub", name) for name in scrubs), ("backup", "Attend to the backup timers, with the step check")]
-    assert {phases.after(phase, f"sprayguard.core.{role}", name, False) for role, name in tasks} == {phase}
+    assert {phases.after(phase, f"sprayguard.core.{role}", name, "") for role, name in tasks} == {phase}
+
+
+def test_each_stage_of_a_plan_is_a_phase_whatever_its_tasks_are_called(controller):
+    role = "collections/ansible_collections/mine/own/roles/job/tasks/step.yml"
+    controller.write(role, [{"name": "Any name", "command": "sleep 1"}])
+    stages = [Stage.in_turn("First", ["a", "b"], "step"), Stage.together("Second", ["b"], "step")]
+    variables = {"_job_rollout_name": "mine.own.job", "_job_rollout_plan": Plan([], stages).for_rollout()}
+    play = {"hosts": "all", "gather_facts": False, "vars": variables, "roles": ["sprayguard.core.job_rollout"]}
+    hosts = controller.write("hosts.yml", {"all": {"hosts": dict.fromkeys("ab"), "vars": LOCAL}})
+    env = {
+        "ANSIBLE_COLLECTIONS_PATH": f"{controller.folder}/collections:{ROOT}/playbooks/collections",
+        "ANSIBLE_CALLBACK_PLUGINS": str(ROOT / "playbooks/callback_plugins"),
+    }
+    output = on_terminal(controller, controller.write("job.yml", [play]), "-i", hosts, NO_COLOR="1", **env)
+    ended = [line.split()[-1] for line in what_stays(output) if line.startswith("done ")]
+    assert [name for name in ended if name != phases.CHECKS] == ["First", "Second"], output
 
 
 def test_the_summary_has_verifys_warnings():

@@ -40,7 +40,7 @@ class Event:
     task: str = ""
     role: str = ""
     action: str = ""
-    is_step: bool = False  # of a job's plan
+    step: str = ""  # the title of the step in a job's plan that the task belongs to
     is_once: bool = False
     # Ansible counts each of these two as a change of the host.
     has_regrouped: bool = False
@@ -63,7 +63,7 @@ def _event(kind: str, subject: Any, began: float) -> Event:
         event.role, event.action = task._role.get_name() if task._role else "", task.action.rpartition(".")[2]
         event.task = (task.name if kind == "task" else subject._task_fields.get("name", task.name)) or task.action
         event.is_once = task.run_once is True
-        event.is_step = "_job_rollout_step.title" in str(getattr(task, "_ds", {}).get("name"))
+        event.step = task.get_vars().get("_job_rollout_step", {}).get("title", "") if kind == "task" else ""
     if kind == "ok" and subject.is_changed():
         is_local = subject._task_fields.get("delegate_to") in LOCALHOST or event.action in _ON_CONTROLLER
         event.has_regrouped = event.action in ("group_by", "add_host")

@@ -35,7 +35,7 @@ class Console:
         self._log: Log | None = None
         self._screen: Screen | None = None
         self._failures: dict[str, failures.Failure] = {}
-        self._phase, self._since, self._task = phases.CHECKS, time.time(), ""
+        self._phase, self._since, self._task, self._step = phases.CHECKS, time.time(), "", ""
         self._begun: set[str] = set()
         self._ended: set[str] = set()
         self._recount: Counter[str] = Counter()  # what to add to Ansible's counts of changes
@@ -100,7 +100,7 @@ class Console:
             self._end(event.subject)
 
     def _begin(self, event: events.Event) -> None:
-        self._begun, self._ended = set(), set()
+        self._begun, self._ended, self._step = set(), set(), event.step
         self._task = "" if event.action == "pause" else printable(event.task)
 
     def _result(self, event: events.Event) -> None:
@@ -112,7 +112,7 @@ class Console:
             is_guard = event.is_once and event.role.startswith("sprayguard.")
             failure = failures.Failure.of(event.task, event.shown, event.whole, is_guard)
             self._failures[event.host] = failure.after(self._failures.get(event.host))
-        phase = phases.after(self._phase, event.role, event.task, event.is_step)
+        phase = phases.after(self._phase, event.role, event.task, self._step)
         if phase != self._phase and event.kind != "skipped" and not event.action.startswith("include"):
             self._close_phase(event.began)
             self._phase = printable(phase)

@@ -36,15 +36,17 @@ _PREPARING = ("with the step check", "own join token", "no scrub revokes it", "a
 _THEIRS = "kubernetes_sigs.kubespray."
 
 
-def after(phase: str, role: str, task: str, is_step: bool) -> str:
+def after(phase: str, role: str, task: str, step: str) -> str:
     """The phase once this task has run. A step of a job's plan is one of its own."""
+    if step:
+        return step
     if role.startswith(_THEIRS):
         name = role.removeprefix(_THEIRS)
         theirs = KUBESPRAY.get(name) or KUBESPRAY.get(name.partition("/")[0], phase)
         return _LATE.get((phase, theirs), theirs)
     ours = OURS.get(role.removeprefix("sprayguard.core."), phase)
     is_preparing = task.endswith(_PREPARING) or (phase == CHECKS and ours != BACKUP)
-    return task if is_step else phase if is_preparing else ours
+    return phase if is_preparing else ours
 
 
 def clock(seconds: float) -> str:
