@@ -10,6 +10,8 @@
 
 - name: Store the new key on the controller
   ansible.builtin.import_playbook: plays/credentials.yml
+  vars:
+    _key_guard_has_rotated: true
   when: not ansible_check_mode
 
 - name: Prove the result

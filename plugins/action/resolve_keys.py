@@ -36,8 +36,10 @@ class ActionModule(JobAction):
             verdict,
             is_partial_run=not set(hosts) <= set(self.variables["ansible_play_hosts_all"]),
         )
+        configured = self._evaluate("kube_encrypt_token", hosts)
+        configured.is_superseded = "_key_guard_has_rotated" in self.variables
         token = secret_choice.choose_encryption_key(
-            self._evaluate("kube_encrypt_token", hosts),
+            configured,
             rules.live_encryption_key(planes),
             verdict,
             KEY_LENGTHS.get(want.algorithm, (32,)),

@@ -171,11 +171,13 @@ def test_a_key_that_changes_during_a_run_is_stored_afterwards(controller):
         "copy": {"content": encryption_file(provider(new)), "dest": "{{ kube_cert_dir }}/secrets_encryption.yaml"}
     }
     play = {"hosts": "cp1", "gather_facts": False, "roles": ["kubernetes_sigs.kubespray.kubespray_defaults"]}
-    first, last = (
-        {"import_playbook": str(ROOT / f"playbooks/plays/{name}.yml")} for name in ("inventory", "credentials")
-    )
+    storing = yaml.safe_load((ROOT / "playbooks/rotate_encryption_key.yml").read_text())[2]
+    first = {"import_playbook": str(ROOT / "playbooks/plays/inventory.yml")}
+    last = {"import_playbook": str(ROOT / "playbooks/plays/credentials.yml"), "vars": storing.get("vars", {})}
     run = controller.run([first, {**play, "tasks": [check, rotate]}, last], "-i", cluster.save())
     assert (run.code, cluster.cached(TOKEN).strip()) == (0, new), run.output
+    said = " ".join(run.output.split())
+    assert ("is kept in" in said, "not the cluster's key" in said) == (True, False), run.output
 
 
 @pytest.mark.parametrize("option", ["--start-at-task=Pin the keys*", "--skip-tags=always", "--skip-tags=apps,tagged"])

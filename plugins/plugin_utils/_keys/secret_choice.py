@@ -31,6 +31,7 @@ class Configured:
     value: str
     is_extra: bool = False
     file: CacheFile | None = None
+    is_superseded: bool = False  # by this very run, so that its file is expected to be behind
 
     @property
     def is_fresh(self) -> bool:
@@ -102,7 +103,7 @@ def _choose(configured: Configured, live: str, expected: str, verdict: Verdict) 
             remedy = "Restore the file, or delete it to get a new key." if where != name else "Correct its definition."
             raise RefusalError(f"{problem}: it must be {expected}. {remedy}")
         return Choice(configured, value, is_live=False)
-    if not configured.is_fresh:
+    if not (configured.is_fresh or (configured.is_superseded and configured.is_cached)):
         problem = problem if expected else f"{where} holds {_name(value)}, which is not the cluster's key"
         verdict.warnings.append(f"{problem}. The control planes' key {_name(live)} is used instead.")
     return Choice(configured, live, is_live=True)
