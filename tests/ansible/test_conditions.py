@@ -1,5 +1,6 @@
 """Which of Kubespray's tasks are left out, and when. molecule/shared/lifecycle sees it on a cluster."""
 
+import json
 import re
 import shutil
 from types import SimpleNamespace
@@ -110,6 +111,25 @@ def test_kube_router_gets_as_long_to_become_ready_as_kubespray_gives_it():
     (task,) = (one for one in tasks_in(file) if one["name"] == name)
     assert (rule.condition, rule.retries * rule.delay) == (task["until"], task["retries"] * task["delay"])
     assert rule.delay < task["delay"]
+
+
+@pytest.mark.parametrize(
+    ("second", "ends"),
+    [
+        ([{"status": "True"}], True),
+        ([{"status": "False", "message": "container runtime network not ready: NetworkReady=false"}], True),
+        ([{"status": "False", "message": "[PLEG is not healthy, container runtime network not ready: ]"}], False),
+        ([{"status": "Unknown", "message": "Kubelet stopped posting node status."}], False),
+        ([], False),
+    ],
+)
+def test_a_control_plane_is_awaited_unless_it_lacks_only_the_network_plugin(second, ends):
+    name = "Wait for new control plane nodes to be Ready"
+    ((file, rule),) = table(SAVINGS, ROLES)[name].items()
+    (task,) = (one for one in tasks_in(file) if one["name"] == name)
+    answer = {task["register"]: {"stdout": json.dumps([{"status": "True"}, *second])}}
+    assert runs(name, file.name, groups={"kube_control_plane": ["cp1", "cp2"]}, **answer) is ends
+    assert (rule.retries, rule.delay) == (task["retries"], task["delay"])
 
 
 def test_only_a_comparison_skips_the_questions_about_dns():

@@ -21,7 +21,7 @@ from ansible_collections.sprayguard.core.plugins.plugin_utils._kubespray import 
 class Rule(NamedTuple):
     condition: str
     work: str
-    retries: int
+    retries: int | str
     delay: int
 
 

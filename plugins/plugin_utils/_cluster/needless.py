@@ -21,7 +21,7 @@ class Saving:
     also_read: tuple[str, ...]  # further files that the conditions were worked out from
     digest: str  # of all those files
     work: str = ""  # a template. If the task has done this same work on the host in this play, REPEATS is true
-    retries: int = 0  # if any, the conditions say when the task need not be tried again
+    retries: int | str = 0  # if any, the conditions say when the task need not be tried again
     delay: int = 5  # seconds between two tries
 
     def found_digest(self, roles: Path) -> str:
@@ -55,6 +55,13 @@ _DNS_QUESTIONS = (
     *(f"Target dhclient conf file for {path}" for path in ("/etc/dhclient.conf", "/etc/dhcp/dhclient.conf")),
 )
 _NO_LATE_POD = "'[ERROR CreateJob]' not in kubeadm_upgrade.stderr | default('')"
+_PLANES_SEEN = "(control_plane_node_ready_conditions.stdout | default('[]', true) | from_json)"
+_PLANES_ARE_UP = (
+    f"({_PLANES_SEEN} | selectattr('status', '==', 'True') | length)"
+    f" + ({_PLANES_SEEN} | selectattr('status', '==', 'False')"
+    " | selectattr('message', 'match', 'container runtime network not ready: ') | length)"
+    " == groups['kube_control_plane'] | length"
+)
 _DEPLOYS = "_rendered_only_paths is not defined"
 _ENGINE = "container-engine/validate-container-engine/tasks/main.yml"
 
@@ -170,5 +177,14 @@ SAVINGS = (
         (),
         "f53e402d50c6f79d",
         retries=3,
+    ),
+    # The network plugin's role comes later. Without it, a node never gets ready in a first deploy that is run again,
+    # nor a new control plane with kube-router.
+    Saving(
+        "does not wait for a network plugin that is yet to be installed",
+        {f"{_PLANE}/kubeadm-secondary.yml": {"Wait for new control plane nodes to be Ready": _PLANES_ARE_UP}},
+        (),
+        "f954cc3a04f5550b",
+        retries="{{ control_plane_node_become_ready_tries }}",
     ),
 )
