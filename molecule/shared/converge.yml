@@ -21,7 +21,7 @@
         mode: "0700"
       loop: [absent, directory]
 
-    - name: Run cluster.yml, which takes about ten minutes; follow it in .cache/e2e/deploy.out
+    - name: Run cluster.yml, which takes ten minutes or more; follow it in .cache/e2e/deploy.out
       ansible.builtin.shell:
         cmd: >-
           {{ (as_controller + ['env'] + settings + deploy) | map('quote') | join(' ') }} >{{ logs | quote }}/deploy.out 2>&1
